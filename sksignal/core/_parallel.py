@@ -1,0 +1,32 @@
+"""Compiled loops, and the threads that run them."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Kernels release the GIL and run under our own threads: numba's `parallel=True` may
+# abort when it is called from two threads at once.
+kernel: Any = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
+
+
+def thread_count() -> int:
+    """Return ``NUMBA_NUM_THREADS``, which joblib caps in its workers."""
+    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+
+def thread_map(
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
+    """Apply ``function`` to the items on all cores, and keep their order."""
+    items = list(items)
+    n_threads = min(thread_count(), len(items))
+    if n_threads <= 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(function, items))
