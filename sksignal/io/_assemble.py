@@ -1,0 +1,237 @@
+"""Turn what any reader found into a Recording."""
+
+import warnings
+from collections import Counter
+from fnmatch import fnmatchcase
+from numbers import Integral
+
+import numpy as np
+
+from sksignal.core import Recording
+from sksignal.io._cells import split_unit
+from sksignal.io._column import Column, Contents
+from sksignal.io._files import ContentError, Options, as_list, listing
+from sksignal.io._time_axis import UnevenTimes, axis_kind, axis_rate
+
+
+def assemble(contents: Contents, options: Options, source: object) -> Recording:
+    """Choose the channels, settle the rate and stack the samples.
+
+    ``source`` is named in warnings about the rate. With None, the rate is left out.
+    """
+    columns = [c for c in contents.columns if len(c.values) and c.holds_values()]
+    # A bare array holds samples alone, whatever they look like.
+    is_bare = contents.matrix is not None and options.time_column == "auto"
+    axes = {} if is_bare else _find_axes(columns, options)
+    _number_repeats(columns)
+    candidates = [column for column in columns if column not in axes]
+    conditions, used = _find_conditions(contents, candidates, options)
+    chosen = _choose([c for c in candidates if c not in used], options)
+    rows = [column.numbers(options.decimal, options.missing) for column in chosen]
+    is_whole = len(rows) == len(contents.columns) and all(
+        row is column.values for row, column in zip(rows, contents.columns, strict=True)
+    )
+    data = (
+        contents.matrix if is_whole and contents.matrix is not None else np.stack(rows)
+    )
+    names = [column.name for column in chosen]
+    return Recording(
+        data.astype(data.dtype.newbyteorder("="), copy=False),
+        sampling_rate=_settle_rate(chosen, axes, options, source) if source else None,
+        channel_names=[n or str(i) for i, n in enumerate(names)]
+        if any(names)
+        else None,
+        conditions=conditions,
+    )
+
+
+def find(columns: list[Column], key: int | str, option: str) -> list[Column]:
+    """Return the columns that an index, a name, a group or a pattern stands for."""
+    if isinstance(key, Integral):
+        if -len(columns) <= int(key) < len(columns):
+            return [columns[int(key)]]
+    else:
+        text = str(key).casefold()
+        for matches in (
+            lambda c: c.name == key,
+            lambda c: text in (c.name.casefold(), split_unit(c.name)[0]),
+            lambda c: text == c.group.rstrip("./").casefold(),
+            lambda c: text == c.name.removeprefix(c.group).lstrip("./").casefold(),
+            lambda c: fnmatchcase(c.name.casefold(), text),
+        ):
+            if found := list(filter(matches, columns)):
+                return found
+    names = [repr(c.name or i) for i, c in enumerate(columns)]
+    raise ContentError(f"{option} asks for {key!r}. Choose from {listing(names)}.")
+
+
+def _number_repeats(columns: list[Column]) -> None:
+    seen: Counter[str] = Counter()
+    for column in columns:
+        seen[column.name] += 1
+        if column.name and seen[column.name] > 1:
+            column.unit = column.unit or split_unit(column.name)[1]
+            column.name += f" #{seen[column.name]}"
+
+
+def _find_axes(columns: list[Column], options: Options) -> dict[Column, str]:
+    if options.time_column is None:
+        return {}
+    kinds = {column: axis_kind(column, columns, options.decimal) for column in columns}
+    axes = {column: kind for column, kind in kinds.items() if kind}
+    if options.time_column != "auto":
+        stated = find(columns, options.time_column, "time_column")
+        return dict.fromkeys(axes, "unused") | dict.fromkeys(stated, "time")
+    return axes
+
+
+def _find_conditions(
+    contents: Contents, columns: list[Column], options: Options
+) -> tuple[dict, list[Column]]:
+    """Take each condition from a single number in the file, or else from a column."""
+    conditions: dict = {}
+    used = []
+    for name in ["rpm"] if options.conditions is None else as_list(options.conditions):
+        key = name.casefold()
+        values = {v for k, v in contents.scalars.items() if k.casefold().endswith(key)}
+        if len(values) == 1:
+            conditions[name] = values.pop()
+        elif options.conditions is not None:
+            used.append(find(columns, name, "conditions")[0])
+            missing = "interpolate" if options.missing == "interpolate" else "raise"
+            conditions[name] = used[-1].numbers(options.decimal, missing)
+    return conditions, used
+
+
+def _choose(columns: list[Column], options: Options) -> list[Column]:
+    if not columns:
+        raise ContentError(
+            "No signal was found in it. If a channel was taken for the time, pass "
+            "time_column=None."
+        )
+    if options.channels is None:
+        # Next to a signal, a handful of gains or filter taps is no candidate.
+        longest = max(len(column.values) for column in columns)
+        chosen = [c for c in columns if len(c.values) >= min(16, longest / 100)]
+        chosen = [column for column in chosen if not column.problem] or chosen
+    else:
+        chosen = []
+        for key in as_list(options.channels):
+            found = find(columns, key, "channels")
+            if len(found) == 1 and "*" in str(key):
+                # "*_DE_time" then has one name in files that number their variables.
+                found[0].name = str(key).strip("*_ ") or found[0].name
+            chosen += found
+        if not chosen or len(set(chosen)) < len(chosen):
+            raise ContentError("channels must name at least one channel, each once.")
+    is_mixed = options.channels is None and len({c.group for c in chosen}) > 1
+    if is_mixed or len({(len(c.values), c.rate) for c in chosen}) > 1:
+        raise _several_candidates({column: column.rate for column in chosen})
+    return chosen
+
+
+def _several_candidates(rates: dict[Column, float | None]) -> ContentError:
+    found = [
+        f"{c.name or c.position!r} ({len(c.values)} samples{f' at {rate:g} Hz' if rate else ''})"
+        for c, rate in rates.items()
+    ]
+    return ContentError(
+        "It holds several candidate signals, which differ in length, sampling rate or "
+        f"group: {listing(found)}. Choose those that belong together with channels=."
+    )
+
+
+def _axis_of(channel: Column, axes: dict[Column, str]) -> Column | None:
+    """Return the best axis of a channel: times before indices, the nearest first."""
+    ranks = {"time": 0, "frequency": 1, "index": 2}
+    return channel.times or min(
+        (
+            axis
+            for axis, kind in axes.items()
+            if kind in ranks
+            and len(axis.values) == len(channel.values)
+            and channel.group.startswith(axis.group)
+        ),
+        key=lambda axis: (
+            ranks[axes[axis]],
+            -len(axis.group),
+            _is_constant(axis),
+            axis.position > channel.position,
+            abs(axis.position - channel.position),
+        ),
+        default=None,
+    )
+
+
+def _is_constant(axis: Column) -> bool:
+    """Recognise a column of dates beside the column with the time of day."""
+    return bool(axis.values[0] == axis.values[min(1, len(axis.values) - 1)])
+
+
+def _settle_rate(
+    chosen: list[Column], axes: dict[Column, str], options: Options, source: object
+) -> float | None:
+    given = options.sampling_rate
+    own_axis = {c: _axis_of(c, axes) for c in chosen if options.time_column is not None}
+    measured = {}
+    for axis in dict.fromkeys(filter(None, own_axis.values())):
+        if axes.get(axis) == "frequency":
+            raise ContentError(
+                f"{axis.title} holds frequencies, so this is a spectrum and not a time "
+                "signal. Pass time_column=None to read all its columns as they are."
+            )
+        try:
+            rate = axis_rate(axis, options.decimal)
+        except UnevenTimes as error:
+            if given is None:
+                raise ContentError(
+                    f"{error} Mend the file, or pass sampling_rate= to take the samples "
+                    "as evenly spaced. If this column is a channel, pass time_column=None."
+                ) from None
+            warnings.warn(f"{source}: {error} Using {given:g} Hz.", stacklevel=4)
+            return given
+        measured[axis] = None if axes.get(axis) == "index" else rate
+    rates = {}
+    for channel in chosen:
+        rate = measured.get(own_axis.get(channel)) or channel.rate
+        # Where they agree, a stated rate is more exact than one from rounded times.
+        rates[channel] = channel.rate if _agree(rate, channel.rate, 1e-4) else rate
+    rate = rates[chosen[0]]
+    if not all(other == rate or _agree(other, rate, 1e-4) for other in rates.values()):
+        raise _several_candidates(rates)
+    if given and rate and not _agree(given, rate, 0.01):
+        warnings.warn(f"{source} gives {rate:g} Hz. Using {given:g} Hz.", stacklevel=4)
+    return rate if given is None else given
+
+
+def _agree(a: float | None, b: float | None, tolerance: float) -> bool:
+    return a is not None and b is not None and abs(a / b - 1) <= tolerance
+
+
+def match_first(recordings: list[Recording], sources: list) -> None:
+    """Give recordings one rate and one spelling of names, and refuse a real mix."""
+
+    def channels(recording: Recording) -> list[str] | int:
+        return [name.casefold() for name in recording.channel_names or []] or len(
+            recording
+        )
+
+    first = recordings[0]
+    for recording, source in zip(recordings, sources, strict=True):
+        if channels(recording) != channels(first):
+            raise ValueError(
+                f"{source} has the channels {recording.channel_names or len(recording)}, but "
+                f"{sources[0]} has {first.channel_names or len(first)}. Pass channels= to "
+                "choose the same ones from each file; a name may hold *."
+            )
+        recording.channel_names = first.channel_names
+        rates = [r.sampling_rate or 0.0 for r in (recording, first)]
+        if not np.isclose(*rates, rtol=1e-3, atol=0):
+            found, needed = (f"{r:g} Hz" if r else "no stated rate" for r in rates)
+            raise ValueError(
+                f"{source} has {found}, but {sources[0]} has {needed}. A model needs one "
+                "sampling rate: load each rate on its own and resample, or pass "
+                "sampling_rate= if the files are wrong."
+            )
+        # Rates that were measured from time columns differ in their last digits.
+        recording.sampling_rate = first.sampling_rate

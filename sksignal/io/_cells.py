@@ -1,0 +1,92 @@
+"""Numbers, times and names as people and instruments write them."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from sksignal.io._files import ContentError
+
+
+def _number(decimal: str, thousands: str) -> re.Pattern:
+    # Groups start with 1 to 9, so that 0,435 is never 435.
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+"
+    return re.compile(
+        rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?",
+        re.ASCII,
+    )
+
+
+NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
+DATE = r"\d{1,4}[-/.](?:\d\d?|[A-Za-z]{3})[-/.]\d{1,4}|\d\d? [A-Za-z]{3,9} \d{4}"
+CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?"
+TIME = re.compile(
+    rf"(?=\d)(?P<date>{DATE})?(?:[ T_]*(?P<clock>{CLOCK}) ?(?P<half>[AaPp][Mm])?"
+    r" ?(?P<zone>Z|UTC|[-+]\d\d:?\d\d)?)?"
+)
+NO_VALUE = re.compile(r"|-+|[-+]?(?:nan|inf\w*|n/?a|null|none)|#\S+[!?A]", re.I)
+_WITH_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
+
+
+def tidy(cell: object) -> str:
+    """Return a cell's text without padding, and with plain digits and signs."""
+    text = str(cell)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+    return text.strip()
+
+
+def is_number(cell: str) -> bool:
+    return bool(NUMBER["."].fullmatch(cell) or NUMBER[","].fullmatch(cell))
+
+
+def is_value(cell: str) -> bool:
+    """Tell whether a cell is a number or a time, as opposed to a name or a remark."""
+    return is_number(cell) or bool(TIME.fullmatch(cell))
+
+
+def proves(decimal: str, cell: str) -> bool:
+    """Tell whether a cell is a number with this decimal mark and with no other."""
+    return decimal in cell and [m for m in ".," if NUMBER[m].fullmatch(cell)] == [
+        decimal
+    ]
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """Split ``"Time (ms)"`` into ``("time", "ms")``, for comparing."""
+    name = tidy(name).casefold()
+    match = _WITH_UNIT.fullmatch(name)
+    return (match[1], match[2].strip()) if match else (name, "")
+
+
+def parse_numbers(cells: pd.Series, decimal: str | None, usual: str) -> np.ndarray:
+    """Turn a column of text into numbers, with NaN for what is not one.
+
+    Without ``decimal`` the cells decide. Where all of them can be read both ways,
+    like 1,234, they must use the file's ``usual`` mark.
+    """
+    is_text = np.array([isinstance(cell, str) for cell in cells], dtype=bool)
+    texts = [tidy(cell) for cell in cells[is_text]]
+    if decimal is None:
+        votes = {mark: sum(proves(mark, text) for text in texts) for mark in ".,"}
+        decimal = max(votes, key=lambda mark: (votes[mark], mark == usual))
+        other = "," if decimal == "." else "."
+        for row, text in zip(cells.index[is_text], texts, strict=True):
+            if other in text and decimal not in text and is_number(text):
+                raise unclear_decimal(f"{cells.name}, {cells.index.name} {row}", text)
+    plain = str.maketrans(dict.fromkeys(".,' ") | {decimal: "."})
+    numbers = np.empty(len(cells))
+    numbers[~is_text] = pd.to_numeric(cells[~is_text], errors="coerce")
+    numbers[is_text] = [
+        float(text.translate(plain)) if NUMBER[decimal].fullmatch(text) else np.nan
+        for text in texts
+    ]
+    return numbers
+
+
+def unclear_decimal(place: str, text: str) -> ContentError:
+    return ContentError(
+        f"{place} holds {text!r}, which leaves the decimal mark in doubt. Pass "
+        "decimal=',' or decimal='.'."
+    )

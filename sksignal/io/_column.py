@@ -1,0 +1,117 @@
+"""The one form in which every reader hands over what it found."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from sksignal.io._cells import is_value, parse_numbers, tidy
+from sksignal.io._files import MAX_COLUMNS, ContentError
+
+# A number with something stuck to it, such as "0.5 g" or "(0.5)".
+_NEARLY_A_NUMBER = re.compile(r"[-+(<>~]?\d*[.,]\d+\D{0,8}|-?\d+ \D{1,5}")
+
+
+@dataclass(eq=False)
+class Column:
+    """A series of values in a file: a channel, or the times of other columns."""
+
+    name: str  # Empty where the file gives none.
+    values: np.ndarray  # Numbers, times, or cells that are still text.
+    unit: str = ""
+    group: str = ""  # The struct, matrix or TDMS group that holds it.
+    rate: float | None = None
+    times: "Column | None" = None
+    rows: pd.Index | None = None  # Where each value stands in the file.
+    usual_decimal: str = "."
+    problem: str = ""  # Raised only if the column is asked for.
+    position: int = 0
+
+    @property
+    def title(self) -> str:
+        return f"Column {self.name!r}" if self.name else f"Column {self.position + 1}"
+
+    def place(self, sample: int) -> str:
+        if self.rows is None:
+            return f"{self.title}, sample {sample}"
+        return f"{self.title}, {self.rows.name} {self.rows[sample]}"
+
+    def holds_values(self) -> bool:
+        """Tell a column of numbers or times, even a damaged one, from remarks."""
+        if self.values.dtype.kind != "O":
+            return self.values.dtype.kind in "iufcmM"
+        cells = map(tidy, pd.unique(self.values))
+        return any(is_value(cell) or _NEARLY_A_NUMBER.fullmatch(cell) for cell in cells)
+
+    def numbers(self, decimal: str | None, missing: str = "raise") -> np.ndarray:
+        """Return the values as real numbers, with holes treated as ``missing`` says."""
+        if self.problem:
+            raise ContentError(self.problem)
+        numbers = self.values
+        if numbers.dtype.kind == "O":
+            rows = pd.RangeIndex(len(numbers), name="sample")
+            cells = pd.Series(numbers, rows if self.rows is None else self.rows, object)
+            numbers = parse_numbers(
+                cells.rename(self.title), decimal, self.usual_decimal
+            )
+        if numbers.dtype.kind not in "iuf":
+            raise ContentError(
+                f"{self.title} holds {numbers.dtype} values, like a spectrum or a date, "
+                "where real samples are needed. Choose others with channels=."
+            )
+        # The extremes show NaN and infinity without a copy of a mapped file.
+        if missing == "keep" or np.isfinite([numbers.min(), numbers.max()]).all():
+            return numbers
+        known = np.isfinite(numbers)
+        if missing == "interpolate" and known.any():
+            samples = np.arange(len(numbers))
+            filled = np.interp(samples, samples[known], numbers[known])
+            return filled.astype(numbers.dtype)
+        first = int(known.argmin())
+        cell = self.values[first]
+        found = "is empty or NaN" if pd.isna(cell) else f"holds {str(cell)!r}"
+        raise ContentError(
+            f"{self.place(first)} {found} where a number is needed ({(~known).sum()} of "
+            f"{len(known)} values). Pass missing='interpolate' or 'keep', leave the "
+            "column out with channels=, or, if the samples start further down, pass "
+            "header_lines=."
+        )
+
+
+@dataclass
+class Contents:
+    """What a reader found."""
+
+    columns: list[Column]
+    scalars: dict[str, float] = field(default_factory=dict)
+    matrix: np.ndarray | None = None  # The columns, if they are one unnamed array.
+
+
+def check_width(n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise ContentError(
+            f"It has {n_columns} columns, more than the limit of {MAX_COLUMNS}. Save it "
+            "with a row per sample and a column per channel."
+        )
+
+
+def series_values(series: pd.Series) -> np.ndarray:
+    """Return a pandas column as numbers, times or objects, whatever backs it."""
+    if isinstance(series.dtype, pd.DatetimeTZDtype):
+        return series.dt.tz_convert(None).to_numpy()
+    values = series.to_numpy()
+    return (
+        values if values.dtype.kind != "O" else series.to_numpy(object, na_value=np.nan)
+    )
+
+
+def frame_columns(frame: pd.DataFrame) -> list[Column]:
+    """Return the columns of a DataFrame, and its index if that has a meaning."""
+    check_width(frame.shape[1])
+    if any(frame.index.names) or frame.index.dtype.kind in "mM":
+        frame = frame.reset_index(allow_duplicates=True)
+    return [
+        Column(str(name), series_values(series), position=position)
+        for position, (name, series) in enumerate(frame.items())
+    ]

@@ -1,0 +1,155 @@
+"""Read one file of any format."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from sksignal.core import Deferred, Recording
+from sksignal.io._assemble import assemble
+from sksignal.io._column import Contents
+from sksignal.io._delimited import read_delimited
+from sksignal.io._files import COMPRESSED, ContentError, Options, format_suffix, reading
+from sksignal.io._instruments import read_lvm, read_tdms, read_uff, read_wav
+from sksignal.io._spreadsheet import WORKBOOKS, read_spreadsheet
+from sksignal.io._variables import read_matlab, read_npy, read_npz, read_parquet
+
+READERS: dict[str, Callable[[Path, Options], Contents]] = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".asc", ""), read_delimited),
+    **dict.fromkeys(WORKBOOKS, read_spreadsheet),
+    **dict.fromkeys((".uff", ".unv", ".uff58"), read_uff),
+    **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    ".lvm": read_lvm,
+    ".mat": read_matlab,
+    ".npy": read_npy,
+    ".npz": read_npz,
+    ".tdms": read_tdms,
+    ".wav": read_wav,
+}
+
+
+def read_signal(
+    path: str | PathLike,
+    *,
+    channels: Sequence[int | str] | int | str | None = None,
+    sampling_rate: float | None = None,
+    conditions: Sequence[str] | None = None,
+    time_column: int | str | None = "auto",
+    missing: str = "raise",
+    decimal: str | None = None,
+    header_lines: int | None = None,
+    sheet: int | str | None = None,
+    encoding: str | None = None,
+    lazy: bool = False,
+) -> Recording:
+    """Read one recording, with its channel names and rate where the file has them.
+
+    The suffix gives the format: Excel, MATLAB, WAV, TDMS, LVM, UFF, NumPy or Parquet.
+    Anything else is read as delimited text, which may be compressed. What is
+    ambiguous or damaged raises an error that names the place and the option to pass.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file.
+    channels : list of int or str, optional
+        The channels to keep, in this order. An index counts channels only, not time
+        or text columns. A name may be in any case and lack its unit, may stand for a
+        whole struct, matrix or TDMS group, and may hold ``*``.
+    sampling_rate : float, optional
+        In Hz. It replaces the file's rate, with a warning if the file contradicts it.
+    conditions : list of str, optional
+        Columns or single numbers of the file to keep as operating conditions and not
+        as channels. By default, a single number whose name ends in ``rpm``.
+    time_column : int, str or None, default="auto"
+        The column that holds the times. With None, every column is a channel.
+    missing : {"raise", "interpolate", "keep"}, default="raise"
+        What to do where a sample is empty or not a finite number: refuse, draw a
+        straight line through the hole, or leave NaN.
+    decimal : {".", ","}, optional
+        The decimal mark of text, for the files that leave it in doubt.
+    header_lines : int, optional
+        The number of lines or rows above the first sample, names and units included.
+    sheet : int or str, optional
+        The sheet of a workbook. By default, the only one that holds a table.
+    encoding : str, optional
+        Of text. UTF-8 by default, and Windows-1252 for LVM.
+    lazy : bool, default=False
+        Check the file now, but leave the samples on disk and read them whenever they
+        are needed. A ``.npy`` file is memory-mapped. The recording pickles as a path.
+
+    Returns
+    -------
+    Recording of shape (channels, time)
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from sksignal import read_signal
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "pump.csv")
+    ...     _ = path.write_text("Time (ms);Housing\\n0;0,435\\n2;-1,2\\n4;0,07\\n")
+    ...     recording = read_signal(path)
+    >>> recording
+    Recording(shape=(1, 3), sampling_rate=500.0, channel_names=['Housing'])
+    >>> recording.data
+    array([[ 0.435, -1.2  ,  0.07 ]])
+    """
+    options = Options(
+        channels=channels,
+        sampling_rate=sampling_rate,
+        conditions=conditions,
+        time_column=time_column,
+        missing=missing,
+        decimal=decimal,
+        header_lines=header_lines,
+        sheet=sheet,
+        encoding=encoding,
+        lazy=lazy,
+    )
+    return read_recording(Path(path).expanduser(), options)
+
+
+def read_recording(path: Path, options: Options) -> Recording:
+    """Read a file, and keep only the way back to it if ``options.lazy``."""
+    recording = _read(path, options)
+    if not options.lazy:
+        return recording
+    load = _Samples(path.resolve(), options, path.stat().st_mtime_ns)
+    return Recording(
+        Deferred(load, recording.shape, recording.dtype),
+        sampling_rate=recording.sampling_rate,
+        channel_names=recording.channel_names,
+        conditions=recording.conditions,
+    )
+
+
+def _read(path: Path, options: Options, samples_only: bool = False) -> Recording:
+    reader = READERS.get(format_suffix(path), read_delimited)
+    with reading(path):
+        if path.suffix.lower() in COMPRESSED and reader not in (
+            read_delimited,
+            read_lvm,
+        ):
+            raise ContentError("Only text is read while compressed. Unpack the file.")
+        return assemble(reader(path, options), options, None if samples_only else path)
+
+
+@dataclass(frozen=True)
+class _Samples:
+    """Reads the samples of a file again. It pickles as a path."""
+
+    path: Path
+    options: Options = field(repr=False)
+    # Makes a pipeline's cache, which hashes this object, notice a rewritten file.
+    modified: int = field(repr=False)
+
+    def __call__(self) -> np.ndarray:
+        options = self.options
+        if options.missing == "raise":
+            # The first reading checked the values. Again, it would scan a whole map.
+            options = replace(options, missing="keep")
+        return _read(self.path, options, samples_only=True).data
