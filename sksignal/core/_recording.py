@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
+
+from sksignal.core._parameters import check_number
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Recording(NDArrayOperatorsMixin):
                 channel_names = list(data.columns)
             data = np.asarray(data).T
         self.source = data if isinstance(data, Deferred) else as_samples(data)
-        self.sampling_rate = _check_rate(sampling_rate)
+        self.sampling_rate = check_rate(sampling_rate)
         self.channel_names = _check_names(channel_names, self.shape)
         self.conditions = {
             name: _check_condition(name, value, self.shape[1])
@@ -177,14 +178,9 @@ def as_samples(data: Any) -> np.ndarray:
     return array if array.ndim == 2 else array[np.newaxis]
 
 
-def _check_rate(rate: Any) -> float | None:
-    if rate is None:
-        return None
-    if not isinstance(rate, Real) or not 0 < float(rate) < np.inf:
-        raise ValueError(
-            f"sampling_rate must be a positive number of Hz, not {rate!r}."
-        )
-    return float(rate)
+def check_rate(rate: Any) -> float | None:
+    """Return a sampling rate in Hz, or None if it is not known."""
+    return None if rate is None else check_number(rate, "sampling_rate")
 
 
 def _check_names(

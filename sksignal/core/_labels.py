@@ -1,0 +1,64 @@
+"""From a label per sample to a label per window."""
+
+from typing import Any
+
+import numpy as np
+
+LABEL_RULES = ("majority", "last", "center")
+
+# A rectangular y up to this wide, and unlike the recordings, holds several targets.
+MAX_TARGETS = 32
+
+
+def is_per_sample(y: Any, lengths: np.ndarray) -> bool:
+    """Tell whether ``y`` has a label per sample of recordings of these lengths."""
+    if y is None or np.isscalar(y):
+        return False
+    rows = y if isinstance(y, list | tuple) else np.asarray(y)
+    if not len(rows) or np.ndim(rows[0]) != 1:
+        return False
+    if len(rows) != len(lengths):
+        raise ValueError(
+            f"y has {len(rows)} entries, but there are {len(lengths)} recordings. Give "
+            "one label, or one array of labels, per recording."
+        )
+    sizes = np.array([np.size(row) for row in rows])
+    if np.array_equal(sizes, lengths):
+        return True
+    if not np.ptp(sizes) and sizes[0] <= MAX_TARGETS:
+        return False
+    index = np.argmax(sizes != lengths)
+    raise ValueError(
+        f"Recording {index} has {lengths[index]} samples but {sizes[index]} labels. "
+        "Give one label per sample, or one per recording."
+    )
+
+
+def label_runs(labels: np.ndarray) -> np.ndarray:
+    """Return where each run of equal labels begins, followed by the end."""
+    changes = np.flatnonzero(labels[1:] != labels[:-1]) + 1
+    return np.concatenate([[0], changes, [len(labels)]])
+
+
+def window_labels(
+    labels: np.ndarray, starts: np.ndarray, length: int, rule: str
+) -> np.ndarray:
+    """Label one recording's windows. A tie goes to the label that sorts first."""
+    if rule != "majority":
+        return labels[starts + (length - 1 if rule == "last" else length // 2)]
+    edges = label_runs(labels)
+    classes, codes = np.unique(labels[edges[:-1]], return_inverse=True)
+    if classes.dtype.kind == "f" and not np.array_equal(classes, classes.round()):
+        raise ValueError(
+            "The labels per sample are continuous or NaN, so a window has no majority. "
+            'Fill in any that are missing, and use SlidingWindow(label="last") or '
+            'label="center" for a continuous target.'
+        )
+    winner, most = np.zeros(len(starts), int), np.zeros(len(starts))
+    for code in range(len(classes)):
+        so_far = np.concatenate([[0], np.cumsum(np.diff(edges) * (codes == code))])
+        count = np.interp(starts + length, edges, so_far)
+        count -= np.interp(starts, edges, so_far)
+        winner[count > most] = code
+        np.maximum(most, count, out=most)
+    return classes[winner]

@@ -1,0 +1,104 @@
+"""Bring the samples of a few windows into one flat, checked buffer."""
+
+import numpy as np
+
+from sksignal.core._parallel import kernel
+from sksignal.core._recording import Deferred
+from sksignal.core._signals import Signals
+
+# Copying this many unwanted samples costs less than starting another piece.
+SLACK = 256
+
+
+def load_windows(
+    signals: Signals,
+    recording: np.ndarray,
+    starts: np.ndarray,
+    length: int,
+    opened: dict[int, np.ndarray],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a 1D buffer, and where each ``(window, channel)`` starts in it.
+
+    Overlapping windows share their samples, and nothing is copied if the source has
+    the right type and layout. ``opened`` keeps the recording last read from disk.
+    """
+    samples, first, stride = _buffer(signals, recording, starts, length, opened)
+    samples = samples.reshape(-1)
+    samples.flags.writeable = False  # also spares kernels a second compilation
+    offsets = first[:, np.newaxis] + stride * np.arange(signals.n_channels)
+    parts = samples.itemsize // samples.real.itemsize
+    if not _all_finite(samples.view(samples.real.dtype), offsets, length, parts):
+        for index, row in enumerate(offsets):
+            window = samples[row[:, np.newaxis] + np.arange(length)]
+            _refuse_non_finite(signals, window, recording[index], starts[index])
+    return samples, offsets
+
+
+def _buffer(
+    signals: Signals,
+    recording: np.ndarray,
+    starts: np.ndarray,
+    length: int,
+    opened: dict[int, np.ndarray],
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Return the buffer, each window's offset, and the distance between channels."""
+
+    def array_of(index: int) -> np.ndarray:
+        array = signals.arrays[index]
+        if isinstance(array, Deferred):
+            if index not in opened:
+                opened.clear()
+                opened[index] = array.read()
+            return opened[index]
+        return array
+
+    def is_usable(array: np.ndarray) -> bool:
+        return array.flags.c_contiguous and array.dtype == signals.dtype
+
+    low, high = int(recording.min()), int(recording.max())
+    if isinstance(signals.arrays, np.ndarray):
+        slab = signals.arrays[low : high + 1]
+        if is_usable(slab) or slab.size <= 2 * len(starts) * slab.shape[1] * length:
+            slab = np.ascontiguousarray(slab, signals.dtype)
+            return slab, (recording - low) * slab[0].size + starts, slab.shape[2]
+    elif low == high and is_usable(array := array_of(low)):
+        return np.asarray(array), starts, array.shape[1]
+
+    advance = np.diff(starts)
+    breaks = (np.diff(recording) != 0) | (advance < 0) | (advance > length + SLACK)
+    first = np.flatnonzero(np.concatenate([[True], breaks]))
+    last = np.append(first[1:], len(starts)) - 1
+    begins, ends = starts[first], starts[last] + length
+    spans = zip(recording[first].tolist(), begins.tolist(), ends.tolist(), strict=True)
+    pieces = [array_of(index)[:, begin:end] for index, begin, end in spans]
+    buffer = np.empty((signals.n_channels, (ends - begins).sum()), signals.dtype)
+    np.concatenate(pieces, axis=1, out=buffer)
+    shifts = np.cumsum(ends - begins) - ends
+    return buffer, starts + np.repeat(shifts, last - first + 1), buffer.shape[1]
+
+
+@kernel(fastmath={"reassoc"})
+def _all_finite(
+    samples: np.ndarray, offsets: np.ndarray, length: int, parts: int
+) -> bool:
+    zero = total = samples.dtype.type(0)
+    for channel in range(offsets.shape[1]):
+        begin = end = 0
+        for offset in offsets[:, channel]:
+            unseen = end if begin <= offset < end else offset
+            begin, end = offset, offset + length
+            for i in range(np.uint64(unseen * parts), np.uint64(end * parts)):
+                total += samples[i] * zero  # NaN for NaN and for infinity
+    return total == 0
+
+
+def _refuse_non_finite(
+    signals: Signals, window: np.ndarray, recording: int, start: int
+) -> None:
+    for sample, channel in np.argwhere(~np.isfinite(window.T))[:1]:
+        found = "NaN" if np.isnan(window[channel, sample]) else "infinity"
+        name = signals.channel_names[channel] if signals.channel_names else channel
+        raise ValueError(
+            f"Recording {recording} has {found} in channel {name}, at sample "
+            f"{start + sample}. Interpolate over the gap, or cut the recording there."
+        )

@@ -1,0 +1,103 @@
+"""The base classes of the steps that return signals."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+
+from sksignal.core._forms import in_form_of
+from sksignal.core._step import SignalStep
+from sksignal.core._window_array import Block, WindowArray
+
+
+class SignalOutputStep(TransformerMixin, SignalStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Base of the steps whose output is signals, which no DataFrame can hold."""
+
+    #: Whether each output sample depends on that input sample alone, so that the
+    #: step gives the same result on a stream as on the whole recording.
+    is_pointwise = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(auto_wrap_output_keys=None, **kwargs)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Do nothing: the output is signals, whatever later steps return."""
+        return self
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the output's channels."""
+        names = self._output_channels(self._channel_labels(input_features))
+        return np.array(names, dtype=object)
+
+    def _output_channels(self, names: list[str]) -> list[str]:
+        """Name the output's channels, given the input's."""
+        return names
+
+
+class SignalTransformer(SignalOutputStep):
+    """Base of the steps from signal to signal, before or after the window.
+
+    A subclass supplies ``_compute``. It may check its parameters in ``_fit`` and every
+    input in ``_check_windows``, and says so if it changes the channels, the length or
+    the rate.
+    """
+
+    def _fit(self, windows: WindowArray, y: Any) -> None:
+        """Check the parameters, and learn what there is to learn."""
+
+    def _check_windows(self, windows: WindowArray) -> None:
+        """Raise if these windows cannot be transformed."""
+
+    def _compute(self, block: Block) -> np.ndarray:
+        """Return the block's output as ``(windows, channels, length)``."""
+        raise NotImplementedError
+
+    def _output_length(self, lengths: np.ndarray) -> np.ndarray:
+        return lengths
+
+    def _output_rate(self, rate: float | None) -> float | None:
+        return rate
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from the recordings or windows ``X``."""
+        self._fit_input(X, y).check_finite()
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Return the transformed signals, in the form that ``X`` has."""
+        return self._signals(X, self._check_input(X, reset=False))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fit to ``X`` and transform it."""
+        return self._signals(X, self._fit_input(X, y))
+
+    def _fit_input(self, X: Any, y: Any) -> WindowArray:
+        windows = self._check_input(X, reset=True)
+        self._fit(windows, y)
+        self._check_windows(windows)
+        return windows
+
+    def _signals(self, X: Any, windows: WindowArray) -> Any:
+        self._check_windows(windows)
+        before = self._channel_labels(windows.channel_names)
+        names = self._output_channels(before)
+        output = windows.apply(
+            _Snapshot(self),
+            n_channels=len(names),
+            channel_names=windows.channel_names if names == before else names,
+            lengths=self._output_length(windows.lengths),
+            sampling_rate=self._output_rate(windows.sampling_rate),
+            dtype=np.finfo(windows.dtype).dtype,
+        )
+        return in_form_of(X, output)
+
+
+class _Snapshot:
+    """A step as it is now: lazy output must not change when the step is refitted."""
+
+    def __init__(self, step: SignalTransformer) -> None:
+        self.step = copy(step)
+
+    def __call__(self, block: Block) -> np.ndarray:
+        return self.step._compute(block)

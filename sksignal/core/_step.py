@@ -1,0 +1,145 @@
+"""What every estimator on signals remembers at fit and checks afterwards."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+
+from sksignal.core._forms import as_window_array
+from sksignal.core._recording import check_rate
+from sksignal.core._signals import differ
+from sksignal.core._window_array import WindowArray
+
+# Recordings may change in length after fit, but a table this narrow holds no signals.
+NARROW_TABLE = 16
+
+
+class SignalStep(BaseEstimator):
+    """Base of the estimators that read signals, lazily if they are given windows.
+
+    A subclass may have a ``sampling_rate`` parameter, which serves for bare arrays.
+
+    Attributes
+    ----------
+    n_channels_in_ : int
+    channel_names_in_ : list of str or None
+    sampling_rate_ : float or None
+    n_features_in_ : int
+        The width of ``X`` if it was 2D, and otherwise the number of channels.
+    """
+
+    _allow_complex = False
+
+    def _check_input(self, X: Any, *, reset: bool) -> WindowArray:
+        """Validate ``X``, and return it with the rate and names that apply to it."""
+        if not reset and not hasattr(self, "n_channels_in_"):
+            raise NotFittedError(
+                f"This {type(self).__name__} instance is not fitted yet. Call 'fit' "
+                "before using it."
+            )
+        windows = as_window_array(X, allow_complex=self._allow_complex)
+        is_table = windows.signals.is_table and windows.step is None
+        width = int(windows.lengths[0]) if is_table else windows.n_channels
+        if reset:
+            self._remember(windows)
+            self.n_features_in_, self._fitted_on_table = width, is_table
+        else:
+            self._compare(windows, width if is_table else None)
+        if is_table and width == 1:
+            raise ValueError(
+                "X is a single column (n_features=1), but a 2D X is (recordings, "
+                "time). For one recording, pass X.T."
+            )
+        known = self.sampling_rate_, self.channel_names_in_
+        if (windows.sampling_rate, windows.channel_names) == known:
+            return windows
+        return replace(
+            windows,
+            sampling_rate=self.sampling_rate_ or windows.sampling_rate,
+            channel_names=self.channel_names_in_ or windows.channel_names,
+        )
+
+    def _remember(self, windows: WindowArray) -> None:
+        given = check_rate(getattr(self, "sampling_rate", None))
+        if given and windows.sampling_rate and differ(given, windows.sampling_rate):
+            raise ValueError(
+                f"{type(self).__name__} has sampling_rate={given:g}, but the recordings "
+                f"say {windows.sampling_rate:g} Hz. Leave the parameter out."
+            )
+        self.sampling_rate_ = given or windows.sampling_rate
+        self.n_channels_in_ = windows.n_channels
+        self.channel_names_in_ = windows.channel_names
+
+    def _compare(self, windows: WindowArray, width: int | None) -> None:
+        name, expected = type(self).__name__, self.n_features_in_
+        if (
+            self._fitted_on_table
+            and width not in (None, expected)
+            and min(width or 0, expected) < NARROW_TABLE
+        ):
+            raise ValueError(
+                f"X has {width} features, but {name} is expecting {expected} features "
+                "as input. A 2D X is (recordings, time); if these recordings really "
+                "have another length, pass them as a list."
+            )
+        if windows.n_channels != self.n_channels_in_:
+            raise ValueError(
+                f"The recordings have {windows.n_channels} channels, but {name} was "
+                f"fitted on {self.n_channels_in_}. Pass the same channels, as a list of "
+                "(channels, time) recordings."
+            )
+        names, fitted_names = windows.channel_names, self.channel_names_in_
+        if names and fitted_names and names != fitted_names:
+            raise ValueError(
+                f"The recordings have the channels {names}, but {name} was fitted on "
+                f"{fitted_names}. Pass the same channels, in the same order."
+            )
+        rate, fitted_rate = windows.sampling_rate, self.sampling_rate_
+        if rate and fitted_rate and differ(rate, fitted_rate):
+            raise ValueError(
+                f"The recordings have a sampling rate of {rate:g} Hz, but {name} was "
+                f"fitted at {fitted_rate:g} Hz. Resample them, or fit again."
+            )
+
+    def _require_rate(self, purpose: str) -> float:
+        """Return the sampling rate, which is never assumed."""
+        if self.sampling_rate_ is None:
+            raise ValueError(
+                f"{type(self).__name__} needs the sampling rate for {purpose}. Pass "
+                "sampling_rate= to it, or to each Recording."
+            )
+        return self.sampling_rate_
+
+    def _channel_labels(self, input_features: Any = None) -> list[str]:
+        """Name the input channels, by a pipeline's earlier steps if they say."""
+        if not hasattr(self, "n_channels_in_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet.")
+        if input_features is not None and len(input_features) == self.n_channels_in_:
+            return [str(name) for name in input_features]
+        return self.channel_names_in_ or [f"ch{i}" for i in range(self.n_channels_in_)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        if tags.transformer_tags:
+            tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def require_length(windows: WindowArray, minimum: int, need: str, fix: str) -> None:
+    """Raise, naming the recording, unless all windows have ``minimum`` samples."""
+    shortest = np.argmin(windows.lengths) if windows.is_ragged else 0
+    length = windows.lengths[shortest]
+    if length >= minimum:
+        return
+    subject = f"Recording {windows.recording[shortest]} has"
+    if windows.step is not None:
+        subject = "The windows have"
+    elif windows.n_channels > length or (
+        windows.signals.is_table and len(windows) > 10 * length
+    ):
+        fix += " If the data is (time, channels), transpose it."
+    raise ValueError(f"{subject} {length} samples, fewer than {need}. {fix}")

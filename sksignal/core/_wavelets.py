@@ -1,0 +1,43 @@
+"""What the wavelet steps agree on: names, depth and the length that it needs."""
+
+from typing import Any
+
+import pywt
+
+from sksignal.core._parameters import check_choice, check_count
+from sksignal.core._step import require_length
+from sksignal.core._window_array import WindowArray
+
+
+def as_wavelet(wavelet: Any) -> pywt.Wavelet:
+    """Return a discrete wavelet, given its name or itself."""
+    if isinstance(wavelet, pywt.Wavelet):
+        return wavelet
+    try:
+        return pywt.Wavelet(wavelet)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise ValueError(
+            f"wavelet={wavelet!r} is not a discrete wavelet. Choose one such as 'haar' "
+            "or 'db4' from pywt.wavelist(kind='discrete')."
+        ) from error
+
+
+def wavelet_level(
+    windows: WindowArray, wavelet: Any, level: int | None, mode: str
+) -> int:
+    """Check the parameters, and return ``level`` or else the deepest that fits."""
+    check_choice(mode, "mode", pywt.Modes.modes)
+    deepest = pywt.dwt_max_level(int(windows.lengths.min()), as_wavelet(wavelet))
+    return max(deepest, 1) if level is None else check_count(level, "level")
+
+
+def check_wavelet_length(windows: WindowArray, wavelet: Any, level: int) -> None:
+    """Raise if the level is so deep that every coefficient feels the edges."""
+    wavelet = as_wavelet(wavelet)
+    needed = (wavelet.dec_len - 1) * 2**level if level > 1 else 2
+    require_length(
+        windows,
+        needed,
+        f"the {needed} that level={level} of the wavelet {wavelet.name} needs",
+        "Lower the level, choose a shorter wavelet or use longer signals.",
+    )
