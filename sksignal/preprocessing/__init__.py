@@ -1,0 +1,7 @@
+"""From signal to signal."""
+
+from sksignal.preprocessing._scaler import SignalScaler
+
+__all__ = [
+    "SignalScaler",
+]

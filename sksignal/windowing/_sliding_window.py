@@ -1,0 +1,98 @@
+"""Cut recordings into windows, without copying them."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from sksignal.core import (
+    LABEL_RULES,
+    SignalOutputStep,
+    WindowArray,
+    Windows,
+    check_choice,
+    check_count,
+    require_length,
+)
+
+
+class SlidingWindow(SignalOutputStep):
+    """Cut each recording into windows of one length.
+
+    Cross-validation still splits recordings, so windows never cross a fold. Samples
+    after a recording's last whole window are not used.
+
+    Parameters
+    ----------
+    length : int, default=256
+        Samples in a window.
+    step : int, optional
+        Samples from one start to the next. By default windows do not overlap.
+    label : {"majority", "last", "center"}, default="majority"
+        Which label a window takes when ``y`` has one per sample.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sksignal import SlidingWindow
+    >>> SlidingWindow(3, step=2).fit_transform([np.arange(7)]).stack()[:, 0]
+    array([[0., 1., 2.],
+           [2., 3., 4.],
+           [4., 5., 6.]])
+    """
+
+    def __init__(
+        self, length: int = 256, step: int | None = None, *, label: str = "majority"
+    ) -> None:
+        self.length = length
+        self.step = step
+        self.label = label
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the channels and the sampling rate of the recordings ``X``."""
+        self._check_recordings(X, reset=True)
+        return self
+
+    def transform(self, X: Any) -> Windows:
+        """Return the windows of the recordings ``X``."""
+        return self._cut(self._check_recordings(X, reset=False))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Windows:
+        """Fit to ``X`` and return its windows."""
+        return self._cut(self._check_recordings(X, reset=True))
+
+    def _check_recordings(self, X: Any, *, reset: bool) -> WindowArray:
+        check_count(self.length, "length")
+        check_count(self.length if self.step is None else self.step, "step")
+        check_choice(self.label, "label", LABEL_RULES)
+        if isinstance(X, Windows | WindowArray):
+            raise ValueError(
+                "SlidingWindow takes recordings, but got windows. Use one SlidingWindow "
+                "in a pipeline, and put a NoiseAugmenter that makes copies after it."
+            )
+        recordings = self._check_input(X, reset=reset)
+        require_length(
+            recordings,
+            self.length,
+            f"length={self.length}",
+            "Shorten the window or drop that recording.",
+        )
+        recordings.check_finite()
+        return recordings
+
+    def _cut(self, recordings: WindowArray) -> Windows:
+        length, step = int(self.length), int(self.step or self.length)
+        counts = (recordings.lengths - length) // step + 1
+        starts = np.arange(counts.sum())
+        starts -= np.repeat(np.cumsum(counts) - counts, counts)
+        starts *= step
+        lengths = np.broadcast_to(length, starts.shape)
+        array = replace(
+            recordings,
+            recording=np.repeat(recordings.recording, counts),
+            starts=starts,
+            spans=lengths,
+            lengths=lengths,
+            step=step,
+        )
+        return Windows(array, self.label)

@@ -1,0 +1,90 @@
+"""Cut long recordings into shorter ones that cross-validation can split."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from sksignal.core import (
+    Recording,
+    Windows,
+    as_window_array,
+    check_count,
+    label_runs,
+)
+
+
+def split_recordings(
+    X: Any, y: Any, *, length: int | None = None, gap: int = 0
+) -> tuple[list, np.ndarray, np.ndarray]:
+    """Cut recordings wherever the label changes, and to a length.
+
+    Parts of one recording resemble each other. Pass the returned source index as
+    ``groups`` to keep them in one fold.
+
+    Parameters
+    ----------
+    X : recordings
+    y : array-like
+        A label per recording, or an array per recording with a label per sample.
+    length : int, optional
+        Samples in a part. What is left at the end of a stretch of one label is not
+        used. By default each stretch is one part.
+    gap : int, default=0
+        Samples to skip after each part, so that neighbours are less alike.
+
+    Returns
+    -------
+    parts : list
+        Views of the recordings: a :class:`Recording` for a ``Recording`` or DataFrame,
+        and otherwise an array.
+    labels : ndarray of shape (n_parts,)
+    source : ndarray of shape (n_parts,)
+        The recording that each part comes from.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sksignal import split_recordings
+    >>> parts, labels, source = split_recordings([np.arange(6)], [[0, 0, 1, 1, 1, 1]])
+    >>> parts, labels, source
+    ([array([0, 1]), array([2, 3, 4, 5])], array([0, 1]), array([0, 0]))
+    """
+    check_count(gap, "gap", minimum=0)
+    if length is not None:
+        check_count(length, "length")
+    whole = Windows(as_window_array(X))
+    signals = whole.array.signals
+    if not whole.has_sample_labels(y):
+        y = whole.expand(y, "y")
+    elif hasattr(y, "columns"):
+        y = np.asarray(y)
+
+    parts, labels, source = [], [], []
+    items = signals.arrays[:, 0] if signals.is_table else X
+    for index, (item, label) in enumerate(zip(items, y, strict=True)):
+        label = np.broadcast_to(label, signals.lengths[index])
+        spans = _spans(label_runs(label), length, gap)
+        if not spans:
+            raise ValueError(
+                f"Recording {index} has no stretch of one label with length={length} "
+                "samples. Shorten the parts or drop that recording."
+            )
+        is_bare = not isinstance(item, Recording) and not hasattr(item, "columns")
+        item = np.asarray(item) if is_bare else Recording(item)
+        item = item if is_bare else item[:, :]  # a file is read once
+        parts += [item[span] if item.ndim == 1 else item[:, span] for span in spans]
+        labels += [label[span.start] for span in spans]
+        source += [index] * len(spans)
+    return parts, np.array(labels), np.array(source)
+
+
+def _spans(edges: np.ndarray, length: int | None, gap: int) -> list[slice]:
+    spans: list[slice] = []
+    for begin, end in pairwise(edges.tolist()):
+        if spans:
+            begin = max(begin, spans[-1].stop + gap)
+        size = length or max(end - begin, 1)
+        starts = range(begin, end - size + 1, size + gap)
+        spans += [slice(start, start + size) for start in starts]
+    return spans
