@@ -1,0 +1,89 @@
+"""Keep a recording's windows together in the folds of a later step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.model_selection import (
+    GroupKFold,
+    GroupShuffleSplit,
+    StratifiedGroupKFold,
+    check_cv,
+)
+from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
+
+
+@contextmanager
+def grouped_folds(
+    pipeline: Pipeline, recording: np.ndarray, y: Any, groups: Any
+) -> Iterator[None]:
+    """Give each step with a ``cv`` folds of whole recordings, for the time of a fit.
+
+    ``recording``, ``y`` and ``groups`` have an entry per window; the last two may be
+    None.
+    """
+    originals = {
+        name: cv
+        for name, cv in pipeline.get_params().items()
+        if name.endswith("__cv") and not isinstance(cv, str)
+    }
+    if not originals:
+        yield
+        return
+    _refuse_nesting(list(originals))
+    first = np.flatnonzero(np.diff(recording, prepend=-1))
+    labels = None
+    if is_classifier(pipeline) and np.ndim(y) == 1:
+        y = np.asarray(y)
+        labels = y[first] if np.array_equal(y[first][recording], y) else None
+    groups = None if groups is None else np.asarray(groups)[first]
+
+    def window_folds(cv: Any) -> list[tuple[np.ndarray, ...]]:
+        return [
+            tuple(np.flatnonzero(np.isin(recording, side)) for side in fold)
+            for fold in _recording_folds(cv, len(first), labels, groups)
+        ]
+
+    pipeline.set_params(**{name: window_folds(cv) for name, cv in originals.items()})
+    try:
+        yield
+    finally:
+        pipeline.set_params(**originals)
+
+
+def _recording_folds(cv: Any, n: int, labels: Any, groups: Any) -> Any:
+    members = np.arange(n) if groups is None else groups
+    if isinstance(cv, float):
+        cv = GroupShuffleSplit(1, test_size=cv, random_state=0)
+    elif cv is None or isinstance(cv, int | np.integer):
+        most = len(np.unique(members))
+        if most < 2:
+            raise ValueError(
+                "A step with a cv needs two or more recordings or groups to make folds "
+                "of. Add some, or cut the recordings with split_recordings."
+            )
+        if labels is not None:
+            most = min(most, np.unique(labels, return_counts=True)[1].min())
+        cv = max(min(cv or 5, most), 2)
+        if groups is not None:
+            cv = GroupKFold(cv) if labels is None else StratifiedGroupKFold(cv)
+    splitter = check_cv(cv, labels, classifier=labels is not None)
+    uses_groups = get_routing_for_object(splitter).consumes("split", ["groups"])
+    return splitter.split(np.empty((n, 0)), labels, members if uses_groups else None)
+
+
+def _refuse_nesting(names: list[str]) -> None:
+    """Folds are row numbers, which mean nothing to a step that gets only some rows."""
+    for outer in names:
+        owner = outer.removesuffix("cv")
+        for inner in names:
+            gets_all_rows = inner in (outer, f"{owner}final_estimator__cv")
+            if inner.startswith(owner) and not gets_all_rows:
+                raise ValueError(
+                    f"{inner} lies inside {outer}, where its folds cannot keep a "
+                    "recording's windows together. Put the outer estimator around the "
+                    "whole pipeline instead of inside it."
+                )

@@ -1,0 +1,306 @@
+"""The pipeline that learns from windows and answers per recording."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+import sklearn.pipeline
+from sklearn.base import is_classifier, is_regressor
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags
+from sklearn.utils.metadata_routing import (
+    MetadataRequest,
+    MetadataRouter,
+)
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from sksignal.core import POOLINGS, WindowArray, Windows, check_choice
+from sksignal.pipeline._fit_params import check_params, group_params, per_window, share
+from sksignal.pipeline._halves import Steps, check_layout, cut, flatten, put_back
+from sksignal.pipeline._inner_folds import grouped_folds
+from sksignal.pipeline._pooling import Pool
+
+
+def _offers(method: str, unless: str = "") -> Callable[[Any], bool]:
+    """Offer what a stock pipeline of the same steps would."""
+
+    def check(self: "SignalPipeline") -> bool:
+        stock = Pipeline(self.steps)
+        return hasattr(stock, method) and not hasattr(stock, unless)
+
+    return check
+
+
+class SignalPipeline(Pipeline):
+    """A pipeline whose later steps see a row per window.
+
+    ``X`` and ``y`` have a row per recording, and so do the predictions, so every
+    scikit-learn scorer and splitter works and no window can cross a fold. A later step
+    with a ``cv`` gets folds of whole recordings, and one whose ``fit`` takes ``groups``
+    gets the user's groups or else each window's recording.
+
+    Parameters
+    ----------
+    steps : list of (str, estimator)
+        As for :class:`sklearn.pipeline.Pipeline`.
+    pooling : {"mean", "median", "max"}, default="mean"
+        How the windows' probabilities, scores or values become the recording's.
+        ``"max"`` finds brief faults: it takes each class's best window, or an outlier
+        detector's most abnormal one. With labels per sample, the commonest class
+        counts as the normal state, and holds only as far as it does in every window.
+    memory : str or joblib.Memory, optional
+        Where to cache fitted transformers.
+    verbose : bool, default=False
+        Whether to print the time that each step takes.
+
+    See Also
+    --------
+    make_pipeline : Names the steps for you.
+    predict_windows : The answers before they are pooled.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from sksignal import SignalPipeline, SlidingWindow, TimeStatsFeatures
+    >>> noise = np.random.default_rng(0).normal(size=(4, 1000))
+    >>> model = SignalPipeline(
+    ...     [
+    ...         ("window", SlidingWindow(100)),
+    ...         ("features", TimeStatsFeatures(["rms"])),
+    ...         ("tree", DecisionTreeClassifier()),
+    ...     ]
+    ... ).fit([noise[0], 3 * noise[1]], ["quiet", "loud"])
+    >>> model.predict([3 * noise[2], noise[3]]).tolist()
+    ['loud', 'quiet']
+    """
+
+    transform_input = None
+
+    def __init__(
+        self,
+        steps: Steps,
+        *,
+        pooling: str = "mean",
+        memory: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.steps = steps
+        self.pooling = pooling
+        self.memory = memory
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        sample_weight: Any = None,
+        groups: Any = None,
+        **params: Any,
+    ) -> Self:
+        """Fit the steps, from the window on with a row per window.
+
+        Parameters
+        ----------
+        X : recordings
+        y : array-like, optional
+            A label per recording, or an array per recording with a label per sample.
+        sample_weight : array-like of shape (n_recordings,), optional
+            Each window takes its recording's weight. It goes to the last step or, with
+            metadata routing, to the steps that request it.
+        groups : array-like of shape (n_recordings,), optional
+            What inner folds and validation must keep together.
+        **params : dict
+            As for a stock pipeline. A value per recording is repeated per window.
+
+        Returns
+        -------
+        self
+        """
+        self._fit_halves(
+            "fit", X, y, sample_weight=sample_weight, groups=groups, **params
+        )
+        return self
+
+    @available_if(_offers("fit_transform"))
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Fit the steps, and return a row per training window."""
+        return _as_rows(self._fit_halves("fit_transform", X, y, **params)[0])
+
+    @available_if(_offers("fit_predict"))
+    def fit_predict(self, X: Any, y: Any = None, **params: Any) -> np.ndarray:
+        """Fit the steps, and return an answer per recording."""
+        if hasattr(self, "predict"):
+            return self.fit(X, y, **params).predict(X)
+        labels, windows = self._fit_halves("fit_predict", X, y, **params)
+        if isinstance(windows, Windows):
+            return Pool(self, windows, self.pooling).vote(labels)
+        return labels
+
+    @available_if(_offers("transform"))
+    def transform(self, X: Any, **params: Any) -> Any:
+        """Return a row per window."""
+        windows, tail = self._to_windows(X)
+        return _as_rows(tail.transform(_rows_of(windows), **params))
+
+    @available_if(_offers("predict"))
+    def predict(self, X: Any, **params: Any) -> np.ndarray:
+        """Return an answer per recording, from the pooled scores of its windows."""
+        return self._answer("predict", X, params)
+
+    @available_if(_offers("predict_proba"))
+    def predict_proba(self, X: Any, **params: Any) -> np.ndarray:
+        """Return the pooled probabilities of each recording."""
+        return self._answer("predict_proba", X, params)
+
+    @available_if(_offers("predict_log_proba"))
+    def predict_log_proba(self, X: Any, **params: Any) -> np.ndarray:
+        """Return the logarithm of the pooled probabilities."""
+        return self._answer("predict_log_proba", X, params)
+
+    @available_if(_offers("decision_function", unless="predict_proba"))
+    def decision_function(self, X: Any, **params: Any) -> np.ndarray:
+        """Return pooled margins. Offered only without probabilities, which may differ."""
+        return self._answer("decision_function", X, params)
+
+    @available_if(_offers("score_samples"))
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Return the pooled score of each recording; lower is more abnormal."""
+        return self._answer("score_samples", X, {})
+
+    @available_if(_offers("score"))
+    def score(
+        self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any
+    ) -> float:
+        """Return accuracy or R² per recording or, with labels per sample, per window."""
+        windows, tail = self._to_windows(X)
+        if not isinstance(windows, Windows):
+            return tail.score(windows, y, sample_weight, **params)
+        is_supervised = is_classifier(self) or is_regressor(self)
+        if is_supervised and not windows.has_sample_labels(y):
+            metric = accuracy_score if is_classifier(self) else r2_score
+            predicted = self._pool(tail, windows).predict()
+            return metric(y, predicted, sample_weight=sample_weight)
+        params = per_window(windows, {"sample_weight": sample_weight, **params})
+        return tail.score(
+            windows.array, y if y is None else windows.labels(y), **params
+        )
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Route as a stock pipeline does, and ask for ``groups`` besides."""
+        request = MetadataRequest(owner=self)
+        request.fit.add_request(param="groups", alias=True)
+        return super().get_metadata_routing().add_self_request(request)
+
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        if isinstance(index, slice):
+            part.pooling = self.pooling
+        return part
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def _fit_halves(
+        self, method: str, X: Any, y: Any, groups: Any = None, **params: Any
+    ) -> tuple[Any, Any]:
+        """Return the result of the second half's ``method``, and the first half's."""
+        check_choice(self.pooling, "pooling", POOLINGS)
+        steps = flatten(self)
+        check_layout(steps)
+        head_steps, tail_steps = cut(steps)
+        params = check_params(self, method, steps, params)
+        self.background_ = None
+
+        head = Pipeline(head_steps, memory=self.memory, verbose=self.verbose)
+        if head_steps:
+            X = head.fit_transform(X, y, **share(head, "fit_transform", params))
+        if isinstance(X, Windows):
+            has_sample_labels = X.has_sample_labels(y)
+            y = None if y is None else X.labels(y)
+            groups = None if groups is None else X.expand(groups, "groups")
+            params = per_window(X, params)
+            if has_sample_labels and is_classifier(self):
+                classes, counts = np.unique(y, return_counts=True)
+                self.background_ = classes[counts.argmax()]
+
+        # A copy, not a new pipeline, so that our callbacks report on the second half.
+        tail = copy(self)
+        tail.steps = tail_steps
+        members = X.recording if groups is None and isinstance(X, Windows) else groups
+        folds: AbstractContextManager = nullcontext()
+        if members is not None:
+            recording = (
+                X.recording if isinstance(X, Windows) else np.arange(len(members))
+            )
+            folds = grouped_folds(tail, recording, y, groups)
+            params = group_params(tail_steps, members) | params
+        with folds:
+            theirs = share(Pipeline(tail.steps), method, params)
+            result = getattr(Pipeline, method)(tail, _rows_of(X), y, **theirs)
+        put_back(self, dict([*head.steps, *tail.steps]))
+        return result, X
+
+    def _to_windows(self, X: Any) -> tuple[Any, Pipeline]:
+        check_is_fitted(self)
+        head, tail = cut(flatten(self))
+        return Pipeline(head).transform(X) if head else X, Pipeline(tail)
+
+    def _pool(self, tail: Pipeline, windows: Windows) -> Pool:
+        # Steps may have been fitted elsewhere, and put together only to predict.
+        background = getattr(self, "background_", None)
+        pooling = check_choice(self.pooling, "pooling", POOLINGS)
+        last = self.steps[-1][1]
+        if pooling == "mean" and isinstance(last, SignalPipeline):
+            pooling = last.pooling
+        return Pool(tail, windows, pooling, background)
+
+    def _answer(self, method: str, X: Any, params: dict) -> np.ndarray:
+        windows, tail = self._to_windows(X)
+        if isinstance(windows, Windows):
+            return getattr(self._pool(tail, windows), method)(**params)
+        return getattr(tail, method)(windows, **params)
+
+
+def make_pipeline(
+    *steps: Any, pooling: str = "mean", memory: Any = None, verbose: bool = False
+) -> SignalPipeline:
+    """Build a :class:`SignalPipeline`, naming each step by its class in lower case.
+
+    Parameters
+    ----------
+    *steps : estimators
+    pooling : {"mean", "median", "max"}, default="mean"
+        How the windows' answers become the recording's.
+    memory : str or joblib.Memory, optional
+        Where to cache fitted transformers.
+    verbose : bool, default=False
+        Whether to print the time that each step takes.
+
+    Returns
+    -------
+    SignalPipeline
+
+    Examples
+    --------
+    >>> from sksignal import SlidingWindow, TimeStatsFeatures, make_pipeline
+    >>> list(make_pipeline(SlidingWindow(640), TimeStatsFeatures()).named_steps)
+    ['slidingwindow', 'timestatsfeatures']
+    """
+    named = sklearn.pipeline.make_pipeline(*steps).steps
+    return SignalPipeline(named, pooling=pooling, memory=memory, verbose=verbose)
+
+
+def _rows_of(X: Any) -> Any:
+    return X.array if isinstance(X, Windows) else X
+
+
+def _as_rows(X: Any) -> Any:
+    return X.stack() if isinstance(X, WindowArray) else X
