@@ -1,5 +1,33 @@
-"""Parameters that make an estimator small enough for the common suite."""
+"""Every public estimator, small enough for the suites that cover them all."""
+
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
+
+import sksignal
 
 SMALL_PARAMETERS = {
+    "FFTBandMean": {"n_bands": 2},
+    "SignalPipeline": {
+        "steps": [
+            ("window", sksignal.SlidingWindow(2, step=1)),
+            ("features", sksignal.Flatten()),
+            ("classifier", LogisticRegression()),
+        ]
+    },
     "SlidingWindow": {"length": 2},
 }
+
+
+def public_estimators():
+    found = {name: getattr(sksignal, name, None) for name in sksignal.__all__}
+    return [
+        name
+        for name, value in found.items()
+        if isinstance(value, type) and issubclass(value, BaseEstimator)
+    ]
+
+
+def small_instance(name):
+    estimator = getattr(sksignal, name)(**SMALL_PARAMETERS.get(name, {}))
+    seeded = "random_state" in estimator.get_params()
+    return estimator.set_params(random_state=0) if seeded else estimator

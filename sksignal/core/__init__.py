@@ -19,6 +19,7 @@ from sksignal.core._parts import model_steps, unwrap
 from sksignal.core._recording import Deferred, Recording
 from sksignal.core._sequence_classifier import SequenceClassifier
 from sksignal.core._signal_transformer import SignalOutputStep, SignalTransformer
+from sksignal.core._signals import Signals, is_list
 from sksignal.core._spectrum import amplitude_spectrum, finite_log, taper
 from sksignal.core._step import SignalStep, require_length
 from sksignal.core._training import balance_weights, hold_out
@@ -37,6 +38,7 @@ __all__ = [
     "SignalOutputStep",
     "SignalStep",
     "SignalTransformer",
+    "Signals",
     "StackedWindows",
     "WindowArray",
     "Windows",
@@ -55,6 +57,7 @@ __all__ = [
     "finite_log",
     "hold_out",
     "in_form_of",
+    "is_list",
     "is_per_sample",
     "kernel",
     "label_runs",

@@ -47,6 +47,7 @@ class SignalStep(BaseEstimator):
             self._remember(windows)
             self.n_features_in_, self._fitted_on_table = width, is_table
         else:
+            is_table &= not isinstance(X, list | tuple)
             self._compare(windows, width if is_table else None)
         if is_table and width == 1:
             raise ValueError(

@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from sksignal import FFTBandMean, Recording, SlidingWindow, TimeStatsFeatures
+
+ones = np.ones((2, 50))
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (np.ones(50), r"pass \[x\]"),
+        ([1.0, 2.0], r"pass \[x\]"),
+        (Recording(ones), r"\[recording\]"),
+        ([], "no recordings"),
+        ([ones, np.ones((500, 2))], r"Recording 1 .*\(time, channels\)"),
+        (np.ones((3, 500, 2)), r"\(time, channels\)"),
+        (np.ones((5000, 3)), r"\[X.T\]"),
+        ([ones, np.ones((3, 50))], "Recording 1 has 3 channels"),
+        ([ones, np.ones((2, 0))], "Recording 1 has no samples"),
+        ([ones, np.ones((2, 2, 2))], r"Recording 1 .*\(channels, time\)"),
+        ([pd.DataFrame({"x": ["a", "b"]})], "Recording 0 is not .* numeric"),
+        ([np.ma.masked_less([1.0, 2.0], 2)], "masked"),
+        (
+            [Recording(ones, sampling_rate=r) for r in (100, 100, 200)],
+            "Recording 2 has the sampling rate 200",
+        ),
+        (
+            [Recording(ones, channel_names=list(n)) for n in ("xy", "yx")],
+            "Recording 1 has the channels",
+        ),
+    ],
+)
+def test_bad_input_names_the_cause(X, message):
+    with pytest.raises(ValueError, match=message):
+        TimeStatsFeatures().fit(X)
+
+
+def test_all_forms_agree():
+    X = np.random.default_rng(0).integers(-30000, 30000, (3, 40)).astype(np.int16)
+    forms = [
+        X,
+        X.tolist(),
+        list(X),
+        X[:, None],
+        pd.DataFrame(X),
+        pd.Series(list(X)),
+        [pd.Series(x) for x in X],
+        [pd.DataFrame({"a": x}) for x in X],
+    ]
+    for form in forms:
+        found = TimeStatsFeatures(["variance"]).fit_transform(form)
+        assert_allclose(found[:, 0], X.astype(float).var(axis=1, ddof=1))
+
+
+def test_tables_may_change_length_after_fit():
+    window = SlidingWindow(10).fit(np.ones((2, 100)))
+    assert window.transform(np.ones((1, 50))).counts == [5]
+
+
+def test_named_channels_may_outnumber_samples():
+    names = [f"gauge{i}" for i in range(100)]
+    recording = Recording(np.ones((100, 8)), channel_names=names)
+    assert TimeStatsFeatures(["mean"]).fit_transform([recording]).shape == (1, 100)
+
+
+def test_the_rate_is_never_assumed_or_overridden():
+    with pytest.raises(ValueError, match="needs the sampling rate"):
+        FFTBandMean(band_hz=10).fit([ones])
+    with pytest.raises(ValueError, match="recordings say 100 Hz"):
+        FFTBandMean(4, sampling_rate=50).fit([Recording(ones, sampling_rate=100)])
+
+
+def test_channels_by_name_or_index():
+    X = [pd.DataFrame({"x": [1, 1], "y": [2, 2], "z": [3, 3]})]
+    stats = TimeStatsFeatures(["mean"], channels=["z", 0])
+    assert stats.fit_transform(X).tolist() == [[3, 1]]
+    assert list(stats.get_feature_names_out()) == ["z_mean", "x_mean"]
+    with pytest.raises(ValueError, match=r"no channel 'w'.*\['x', 'y', 'z'\]"):
+        TimeStatsFeatures(channels="w").fit(X)

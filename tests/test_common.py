@@ -1,0 +1,172 @@
+"""What every public estimator must do. Estimators are found, not listed."""
+
+import pickle
+from copy import deepcopy
+
+import numpy as np
+import pandas as pd
+import pytest
+from instances import public_estimators, small_instance
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from sksignal import Recording, Windows
+from sksignal.core import SequenceClassifier
+
+TRAINING_NOISE = "fit_transform adds noise, and transform does not"
+RETURNS_WINDOWS = "the output is Windows, which is not an array"
+FITS_ITS_STEPS = "like scikit-learn's Pipeline, it fits its steps in place"
+CANNOT_PASS = {
+    "SignalPipeline": {
+        "check_dont_overwrite_parameters": FITS_ITS_STEPS,
+        "check_estimators_overwrite_params": FITS_ITS_STEPS,
+    },
+    "NoiseAugmenter": {
+        "check_transformer_general": TRAINING_NOISE,
+        "check_transformer_data_not_an_array": TRAINING_NOISE,
+    },
+    "SlidingWindow": {
+        "check_transformer_general": RETURNS_WINDOWS,
+        "check_transformer_data_not_an_array": RETURNS_WINDOWS,
+        "check_transformer_preserve_dtypes": RETURNS_WINDOWS,
+        "check_estimators_pickle": RETURNS_WINDOWS,
+        "check_fit_idempotent": RETURNS_WINDOWS,
+        "check_methods_sample_order_invariance": RETURNS_WINDOWS,
+        "check_methods_subset_invariance": RETURNS_WINDOWS,
+        "check_pipeline_consistency": RETURNS_WINDOWS,
+    },
+}
+ESTIMATORS = [small_instance(name) for name in public_estimators()]
+ON_SIGNALS = [e for e in ESTIMATORS if get_tags(e).input_tags.three_d_array]
+on_signals = pytest.mark.parametrize(
+    "estimator", ON_SIGNALS, ids=lambda e: type(e).__name__
+)
+
+
+@parametrize_with_checks(
+    ESTIMATORS, expected_failed_checks=lambda e: CANNOT_PASS.get(type(e).__name__, {})
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.fixture
+def X():
+    noise = np.random.default_rng(0).normal(size=(12, 2, 96))
+    return noise * np.tile([1, 3], 6)[:, None, None]
+
+
+y = np.tile(["sound", "worn"], 6)
+
+
+def output(model, X):
+    """Return the most telling output, as something to index by recording."""
+    methods = ("transform", "predict_proba", "predict")
+    result = next(getattr(model, m) for m in methods if hasattr(model, m))(X)
+    return [np.asarray(row) for row in result]
+
+
+def assert_same(first, second, **tolerance):
+    assert len(first) == len(second)
+    for ours, theirs in zip(first, second, strict=True):
+        assert_allclose(ours, theirs, **{"rtol": 1e-5, "atol": 1e-7} | tolerance)
+
+
+@on_signals
+def test_every_form_of_input_gives_the_same_result(estimator, X):
+    model = clone(estimator).fit(X, y)
+    expected = output(model, X)
+    assert len(expected) == len(X)
+    assert_same(output(clone(estimator).fit(list(X), y), list(X)), expected)
+    assert_same(output(model, np.asfortranarray(X)), expected)
+    assert_same(output(model, [Recording(x) for x in X]), expected)
+    assert_same(output(pickle.loads(pickle.dumps(model)), X), expected)
+
+
+@on_signals
+def test_a_recording_does_not_depend_on_the_others(estimator, X):
+    model = clone(estimator).fit(X, y)
+    assert_same(output(model, X[::-1])[::-1], output(model, X))
+
+
+@on_signals
+def test_ragged_input_works_or_names_the_fix(estimator, X):
+    ragged = [x[:, : 96 - 8 * (i % 3)] for i, x in enumerate(X)]
+    if type(estimator).__name__ == "Flatten" or isinstance(
+        estimator, SequenceClassifier
+    ):
+        with pytest.raises(ValueError, match=r"recording 1 has 88 .*SlidingWindow"):
+            clone(estimator).fit(ragged, y)
+        return
+    model = clone(estimator).fit(ragged, y)
+    assert_same(output(model, ragged), [output(model, [x])[0] for x in ragged])
+
+
+@on_signals
+@pytest.mark.parametrize("writeable", [True, False])
+def test_input_is_never_changed(estimator, X, writeable):
+    before = deepcopy(X)
+    X.flags.writeable = writeable
+    model = clone(estimator)
+    getattr(model, "fit_transform", model.fit)(X, y)
+    output(model, X)
+    assert_array_equal(X, before)
+
+
+@on_signals
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_bad_sample_is_named(estimator, X, bad):
+    model = clone(estimator).fit(X, y)
+    X[7, 1, 20] = bad
+    for call in (lambda: clone(estimator).fit(X, y), lambda: output(model, X)):
+        with pytest.raises(ValueError, match=r"Recording 7 .* channel 1, at sample 20"):
+            call()
+
+
+@on_signals
+def test_other_channels_or_rates_than_at_fit_are_refused(estimator, X):
+    def recordings(names="xy", rate=100):
+        return [Recording(x, sampling_rate=rate, channel_names=list(names)) for x in X]
+
+    model = clone(estimator).fit(recordings(), y)
+    with pytest.raises(ValueError, match=r"1 channels, but .* fitted on 2"):
+        output(model, X[:, :1])
+    with pytest.raises(ValueError, match="same order"):
+        output(model, recordings(names="yx"))
+    with pytest.raises(ValueError, match=r"200 Hz, but .* 100 Hz"):
+        output(model, recordings(rate=200))
+
+
+@on_signals
+def test_a_dead_sensor_gives_finite_output(estimator, X):
+    X[:, 0], X[3] = 0.1, 0
+    assert np.isfinite(output(clone(estimator).fit(X, y), X)).all()
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [e for e in ON_SIGNALS if hasattr(e, "transform")],
+    ids=lambda e: type(e).__name__,
+)
+def test_names_float32_and_pandas_output(estimator, X):
+    X = [Recording(x, channel_names=["left", "right"]) for x in X.astype(np.float32)]
+    model = clone(estimator).set_output(transform="pandas")
+    result, names = model.fit_transform(X, y), list(model.get_feature_names_out())
+    assert len(set(names)) == len(names)
+    assert {name.split("_")[0] for name in names} == {"left", "right"}
+    if isinstance(result, pd.DataFrame):
+        assert list(result.columns) == names
+        assert set(result.dtypes) == {np.dtype(np.float32)}
+    elif isinstance(result, Windows):
+        assert result.stack().dtype == np.float32
+    else:
+        assert (result[0].channel_names, result[0].dtype) == (names, np.float32)
+
+
+def test_global_random_state_is_left_alone(X):
+    state = pickle.dumps(np.random.get_state())  # noqa: NPY002
+    for estimator in ESTIMATORS:
+        clone(estimator).fit(X if estimator in ON_SIGNALS else X[:, 0, :4], y)
+    assert pickle.dumps(np.random.get_state()) == state  # noqa: NPY002
