@@ -1,0 +1,335 @@
+"""A classifier per family of features, weighted by how well each validates."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_random_state
+
+from sksignal.core import (
+    SequenceClassifier,
+    WindowArray,
+    balance_weights,
+    check_choices,
+    check_count,
+)
+from sksignal.features import WaveformFeatures
+
+PRIOR_WEIGHT = 3.0  # of all members together, before any validation
+PRIOR_STRENGTH = 1.0  # in groups: how much evidence it takes to move a weight
+FOLD_TREES = 0.25  # the share of a forest that is enough to judge it by
+BATCH = 4096  # windows whose features are held at once when predicting
+
+
+class FamilyEnsembleClassifier(SequenceClassifier):
+    """Classifiers on separate families of features, weighted by inner validation.
+
+    In one table, a large family that follows the speed or the part drowns a small one
+    that follows the fault. Here each family is standardised and gets classifiers of
+    its own, the members. Each member scores groups that it was not trained on, and
+    non-negative weights are fitted to those scores by log loss. So the weights both
+    choose the members and calibrate the probabilities, in which all classes count as
+    equally common.
+
+    Parameters
+    ----------
+    families : dict, optional
+        ``{name: (transformer, [classifier, ...])}``. A transformer makes a table of
+        signals and is fitted once, on all training windows. A classifier needs
+        ``decision_function`` or ``predict_proba``. The default is logistic regression
+        on :class:`WaveformFeatures`.
+    preferred : str or sequence of str, optional
+        The families to trust until validation says otherwise. By default, all.
+    n_folds : int, default=5
+        The most inner folds. Forests get a quarter of their trees in these.
+    max_windows : int, default=5000
+        Train on a random sample of about this many windows if there are more. Rare
+        classes keep all of theirs.
+    sampling_rate : float, optional
+        In Hz, for bare arrays.
+    random_state : int, RandomState instance or None, default=None
+        For the folds, the sample, and every part that has no seed of its own.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    transformers_ : dict
+        The fitted transformer of each family that is in use.
+    members_ : list of (str, classifier)
+        The fitted members that earned a weight, each with its family's name.
+    weights_ : ndarray of shape (n_members,)
+    validation_ : dict
+        The columns ``family``, ``model``, ``score`` and ``weight``, with a row for
+        every member that was tried. The score is the balanced accuracy per window in
+        the inner folds, or NaN if the groups allowed none.
+    feature_names_ : ndarray of shape (n_features,)
+        The columns of the families in use, each as ``family__column``.
+    feature_importances_ : ndarray of shape (n_features,)
+        Each member's importances or sizes of coefficients, times its weight.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sksignal import FamilyEnsembleClassifier, FFTBandMean, TimeStatsFeatures
+    >>> y = np.arange(40) % 2
+    >>> X = np.random.default_rng(0).normal(size=(40, 64)) + np.outer(y, [1, -1] * 32)
+    >>> model = FamilyEnsembleClassifier(
+    ...     {
+    ...         "offset": (TimeStatsFeatures(["mean"]), [LogisticRegression()]),
+    ...         "bands": (FFTBandMean(4), [LogisticRegression()]),
+    ...     },
+    ...     random_state=0,
+    ... ).fit(X, y)
+    >>> model.feature_names_[model.feature_importances_.argmax()]
+    'bands__ch0_fft_band3'
+    """
+
+    def __init__(
+        self,
+        families: Mapping[str, tuple[Any, Sequence[Any]]] | None = None,
+        *,
+        preferred: str | Sequence[str] | None = None,
+        n_folds: int = 5,
+        max_windows: int = 5000,
+        sampling_rate: float | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.families = families
+        self.preferred = preferred
+        self.n_folds = n_folds
+        self.max_windows = max_windows
+        self.sampling_rate = sampling_rate
+        self.random_state = random_state
+
+    def _fit_windows(
+        self, windows: WindowArray, codes: np.ndarray, groups: np.ndarray
+    ) -> None:
+        families = self._check_families()
+        preferred = list(families) if self.preferred is None else self.preferred
+        preferred = check_choices(preferred, "preferred", families)
+        n_folds = check_count(self.n_folds, "n_folds", 2)
+        if len(self.classes_) < 2:
+            raise ValueError(
+                f"y has only one class, {self.classes_.tolist()[0]!r}. To learn from "
+                "healthy data alone, end a pipeline in an outlier detector."
+            )
+        rng = check_random_state(self.random_state)
+        rows = _sample(codes, check_count(self.max_windows, "max_windows"), rng)
+        if len(rows) < len(windows):
+            windows, codes, groups = windows.take(rows), codes[rows], groups[rows]
+        groups = np.unique(groups, return_inverse=True)[1]
+
+        transformers, scalers, tables, members = {}, {}, {}, []
+        for name, (transformer, classifiers) in families.items():
+            transformers[name] = _seeded(transformer, rng)
+            table = np.asarray(transformers[name].fit_transform(windows, codes))
+            scalers[name] = StandardScaler().set_output(transform="default")
+            tables[name] = scalers[name].fit_transform(table)
+            members += [(name, _seeded(classifier, rng)) for classifier in classifiers]
+
+        folds = list(_folds(codes, groups, n_folds, rng))
+        prior = np.isin([name for name, _ in members], preferred)
+        weights, scales = self._validate(members, tables, codes, groups, folds, prior)
+        kept = np.flatnonzero(weights)
+        self.members_ = [members[index] for index in kept]
+        for name, classifier in self.members_:
+            classifier.fit(tables[name], codes)
+        self.weights_, self._scales = weights[kept], scales[kept]
+        self.transformers_ = {name: transformers[name] for name, _ in self.members_}
+        self._scalers = {name: scalers[name] for name in self.transformers_}
+
+    def _check_families(self) -> Mapping[str, tuple[Any, Sequence[Any]]]:
+        if self.families is None:
+            model = LogisticRegression(class_weight="balanced")
+            return {"waveform": (WaveformFeatures(), [model])}
+        match list(self.families.values()) if hasattr(self.families, "values") else []:
+            case [_, *_] as entries if all(map(_is_family, entries)):
+                return self.families
+        raise ValueError(
+            "families must be a dict of name: (transformer, [classifier, ...]), not "
+            f"{self.families!r}."
+        )
+
+    def _validate(
+        self,
+        members: list[tuple[str, Any]],
+        tables: dict[str, np.ndarray],
+        codes: np.ndarray,
+        groups: np.ndarray,
+        folds: list[tuple[np.ndarray, np.ndarray]],
+        prior: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return each member's weight, and the usual size of its scores."""
+        weights = PRIOR_WEIGHT * prior / prior.sum()
+        scales, accuracies = np.ones(len(members)), np.full(len(members), np.nan)
+        if folds:
+            held = np.concatenate([test for _, test in folds])
+            scores = np.stack(
+                [
+                    _held_out_scores(model, tables[name], codes, folds)
+                    for name, model in members
+                ],
+                axis=-1,
+            )
+            scales = np.maximum(scores.std(axis=(0, 1)), 1e-3)
+            truth = codes[held]
+            evidence = _evidence(truth, groups[held])
+            weights = _fit_weights(
+                np.arcsinh(scores / scales), truth, evidence, weights
+            )
+            is_right = scores.argmax(axis=1) == truth[:, np.newaxis]
+            accuracies = np.average(is_right, 0, balance_weights(truth, "balanced"))
+        self.validation_ = {
+            "family": [name for name, _ in members],
+            "model": [type(model).__name__ for _, model in members],
+            "score": accuracies,
+            "weight": weights,
+        }
+        return weights, scales
+
+    def _window_proba(self, windows: WindowArray) -> np.ndarray:
+        logits = np.zeros((len(windows), len(self.classes_)))
+        for start in range(0, len(windows), BATCH):
+            rows = slice(start, start + BATCH)
+            batch = windows.take(rows)
+            tables = {
+                name: self._scalers[name].transform(np.asarray(step.transform(batch)))
+                for name, step in self.transformers_.items()
+            }
+            for index, (name, model) in enumerate(self.members_):
+                scores = _scores(model, tables[name], len(self.classes_))
+                # The arcsinh keeps a linear model, far from its data, from ruling alone.
+                scores = np.arcsinh(scores / self._scales[index])
+                logits[rows] += self.weights_[index] * scores
+        return softmax(logits, axis=1)
+
+    @property
+    def feature_names_(self) -> np.ndarray:
+        names = [
+            f"{family}__{name}"
+            for family, transformer in self.transformers_.items()
+            for name in transformer.get_feature_names_out()
+        ]
+        return np.array(names, dtype=object)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        totals: dict[str, Any] = dict.fromkeys(self.transformers_, 0.0)
+        for (name, model), weight in zip(self.members_, self.weights_, strict=True):
+            if hasattr(model, "coef_"):
+                sizes = (np.atleast_2d(model.coef_) ** 2).sum(axis=0)
+            else:
+                sizes = model.feature_importances_
+            totals[name] += weight / self.weights_.sum() * sizes / (sizes.sum() or 1)
+        return np.concatenate([[], *totals.values()])
+
+
+def _is_family(entry: Any) -> bool:
+    match entry:
+        case (transformer, [_, *_]):
+            return hasattr(transformer, "transform")
+    return False
+
+
+def _seeded(estimator: Any, rng: np.random.RandomState) -> Any:
+    """Return a clone in which no part draws on the global random state."""
+    estimator = clone(estimator)
+    seeds = {
+        name: int(rng.randint(2**31 - 1))
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    }
+    return estimator.set_params(**seeds)
+
+
+def _sample(codes: np.ndarray, most: int, rng: np.random.RandomState) -> np.ndarray:
+    """Return about ``most`` rows at most, thinning the commonest classes first."""
+    counts, kept = np.bincount(codes), []
+    for done, code in enumerate(np.argsort(counts, kind="stable")):
+        quota = max(most // (len(counts) - done), 1)
+        kept.append(rng.permutation(np.flatnonzero(codes == code))[:quota])
+        most -= len(kept[-1])
+    return np.sort(np.concatenate(kept))
+
+
+def _folds(
+    codes: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.RandomState
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield folds of whole groups that hold out no class that they do not train on.
+
+    scikit-learn's splitters refuse the small classes that are common here.
+    """
+    counts = np.zeros((groups.max() + 1, codes.max() + 1))
+    np.add.at(counts, (groups, codes), 1)
+    # Dealing the groups out in the order of their main class stratifies the folds.
+    order = np.lexsort([rng.rand(len(counts)), counts.argmax(axis=1)])
+    fold_of_row = (order.argsort() % n_folds)[groups]
+    for fold in range(n_folds):
+        train = np.flatnonzero(fold_of_row != fold)
+        known = np.unique(codes[train])
+        test = np.flatnonzero((fold_of_row == fold) & np.isin(codes, known))
+        if len(known) > 1 and len(test):
+            yield train, test
+
+
+def _held_out_scores(
+    model: Any,
+    table: np.ndarray,
+    codes: np.ndarray,
+    folds: list[tuple[np.ndarray, np.ndarray]],
+) -> np.ndarray:
+    model = clone(model)
+    if hasattr(model, "oob_score"):
+        model.set_params(n_estimators=int(np.ceil(FOLD_TREES * model.n_estimators)))
+    return np.concatenate(
+        [
+            _scores(model.fit(table[train], codes[train]), table[test], codes.max() + 1)
+            for train, test in folds
+        ]
+    )
+
+
+def _scores(model: Any, table: np.ndarray, n_classes: int) -> np.ndarray:
+    """Return a centred score per class. A class that the model never saw comes last."""
+    if hasattr(model, "decision_function"):
+        known = model.decision_function(table)
+        known = np.c_[-known, known] / 2 if known.ndim == 1 else known
+    else:
+        known = model.predict_proba(table)
+    scores = np.repeat(known.min(axis=1, keepdims=True), n_classes, axis=1).astype(
+        float
+    )
+    scores[:, model.classes_] = known
+    return scores - scores.mean(axis=1, keepdims=True)
+
+
+def _evidence(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Weight the windows so that a class in a group counts once, and classes equally."""
+    _, cells, sizes = np.unique(
+        np.c_[groups, codes], axis=0, return_inverse=True, return_counts=True
+    )
+    return balance_weights(codes, "balanced", 1 / sizes[cells.ravel()])
+
+
+def _fit_weights(
+    scores: np.ndarray, codes: np.ndarray, evidence: np.ndarray, prior: np.ndarray
+) -> np.ndarray:
+    """Minimise the log loss of ``(windows, classes, members)`` scores, near a prior."""
+    truth = np.eye(scores.shape[1])[codes]
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_proba = log_softmax(scores @ weights, axis=1)
+        errors = (np.exp(log_proba) - truth) * evidence[:, np.newaxis]
+        pull = PRIOR_STRENGTH * (weights - prior)
+        value = pull @ (weights - prior) / 2 - evidence @ (truth * log_proba).sum(
+            axis=1
+        )
+        return value, np.tensordot(errors, scores) + pull
+
+    return minimize(loss, prior, jac=True, bounds=[(0, None)] * len(prior)).x

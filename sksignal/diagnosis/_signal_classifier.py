@@ -1,0 +1,170 @@
+"""One strong default, from recordings to a diagnosis."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from sksignal.core import SignalStep, WindowArray, Windows, check_count
+from sksignal.diagnosis._family_ensemble import FamilyEnsembleClassifier
+from sksignal.diagnosis._recipe import Recipe
+from sksignal.pipeline import SignalPipeline
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class SignalClassifier(ClassifierMixin, SignalStep):
+    """A classifier of recordings that chooses its window, features and models.
+
+    It cuts steady recordings into windows and keeps cycles whole. It tries every
+    family of features that the data allows, and weights them by how well they do on
+    groups that they were not trained on:
+
+    ============= ========================== =========================================
+    Family        Step                       Tried
+    ============= ========================== =========================================
+    ``waveform``  :class:`WaveformFeatures`  always
+    ``spectrum``  :class:`FFTBandMean`       always
+    ``orders``    :class:`OrderFeatures`     with a sampling rate and ``rpm``
+    ``faults``    the same, on envelopes     with ``fault_orders``, and trusted first
+    ``intervals`` :class:`IntervalFeatures`  on recordings that are short or line up
+    ``shapes``    ``ConvolutionFeatures``    likewise
+    ============= ========================== =========================================
+
+    If conditions such as the speed vary, :class:`ConditionNormalizer` takes their
+    trend out of the first three. The probabilities are calibrated in the inner folds,
+    and treat all classes as equally common.
+
+    Parameters
+    ----------
+    sampling_rate : float, optional
+        In Hz, for bare arrays.
+    fault_orders : dict or sequence of float, optional
+        The multiples of the shaft speed at which faults knock, as
+        :func:`bearing_orders` gives them. The recordings need an ``rpm`` condition.
+    window_length : int, optional
+        In samples. By default it is chosen from the data.
+    n_estimators : int, default=128
+        Number of trees in each forest.
+    random_state : int, RandomState instance or None, default=None
+        Pass an int for the same model on every fit.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    pipeline_ : SignalPipeline
+        A :class:`SlidingWindow` and a :class:`FamilyEnsembleClassifier`, named
+        ``window`` and ``ensemble``. Clone it to change what was chosen.
+    window_length_ : int
+    feature_names_ : ndarray of shape (n_features,)
+        The features in use, each as ``family__channel_feature``.
+    feature_importances_ : ndarray of shape (n_features,)
+        Their shares in the model, which sum to 1.
+
+    Examples
+    --------
+    >>> from sksignal import SignalClassifier
+    >>> from sksignal.datasets import make_bearing
+    >>> states = ["healthy", "outer"]
+    >>> known = make_bearing(3, rpm=[1200, 1800], states=states, random_state=0)
+    >>> model = SignalClassifier(fault_orders=known.fault_orders, random_state=0)
+    >>> model = model.fit(known.data, known.target, groups=known.metadata.part)
+    >>> new = make_bearing(1, rpm=[1500], states=states, random_state=1)
+    >>> model.predict(new.data).tolist()
+    ['healthy', 'outer']
+    >>> model.top_features(1).index[0]
+    'faults__..._envelope_order_outer'
+    """
+
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012
+
+    def __init__(
+        self,
+        *,
+        sampling_rate: float | None = None,
+        fault_orders: Mapping[str, float] | Sequence[float] | None = None,
+        window_length: int | None = None,
+        n_estimators: int = 128,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.sampling_rate = sampling_rate
+        self.fault_orders = fault_orders
+        self.window_length = window_length
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose a pipeline for the recordings, and fit it.
+
+        Parameters
+        ----------
+        X : recordings
+        y : array-like
+            A label per recording, or an array per recording with a label per sample.
+        groups : array-like of shape (n_recordings,), optional
+            What the model must carry over to, such as the part or the machine. Inner
+            folds never split a group. By default a group is an operating point if
+            every class was recorded at three or more, and otherwise a recording.
+
+        Returns
+        -------
+        self
+        """
+        if isinstance(X, Windows | WindowArray):
+            raise TypeError(
+                "SignalClassifier cuts its own windows. Leave the SlidingWindow out, "
+                "and pass window_length= if you want to set their length."
+            )
+        if self.window_length is not None:
+            check_count(self.window_length, "window_length")
+        n_estimators = check_count(self.n_estimators, "n_estimators")
+        recordings = self._check_input(X, reset=True)
+        recipe = Recipe(recordings, y, self.fault_orders, n_estimators)
+        window = recipe.window(self.window_length)
+        ensemble = FamilyEnsembleClassifier(
+            recipe.families(window.length),
+            preferred=None if self.fault_orders is None else "faults",
+            sampling_rate=self.sampling_rate,
+            random_state=self.random_state,
+        )
+        pipeline = SignalPipeline([("window", window), ("ensemble", ensemble)])
+        groups = recipe.groups() if groups is None else groups
+        self.pipeline_ = pipeline.fit(X, y, groups=groups)
+        self.classes_, self.window_length_ = pipeline.classes_, window.length
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the most probable class of each recording."""
+        return self._pipeline_for(X).predict(X)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return each class's probability, averaged over a recording's windows."""
+        return self._pipeline_for(X).predict_proba(X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy per recording or, with labels per sample, per window."""
+        return self._pipeline_for(X).score(X, y, sample_weight)
+
+    def top_features(self, n: int = 10) -> "pd.Series":
+        """Return the importances of the ``n`` features that count most, by name."""
+        import pandas as pd
+
+        check_is_fitted(self, "pipeline_")
+        importances = pd.Series(self.feature_importances_, self.feature_names_)
+        return importances.nlargest(n).rename("importance")
+
+    @property
+    def feature_names_(self) -> np.ndarray:
+        return self.pipeline_[-1].feature_names_
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        return self.pipeline_[-1].feature_importances_
+
+    def _pipeline_for(self, X: Any) -> SignalPipeline:
+        check_is_fitted(self, "pipeline_")
+        self._check_input(X, reset=False)
+        return self.pipeline_

@@ -1,0 +1,59 @@
+"""The rates at which a rolling bearing's faults knock."""
+
+import math
+from numbers import Integral
+
+from sklearn.utils import check_scalar
+
+
+def bearing_orders(
+    n_balls: int,
+    ball_diameter: float,
+    pitch_diameter: float,
+    contact_angle_deg: float = 0.0,
+) -> dict[str, float]:
+    """Return a bearing's fault orders: impacts per revolution of the shaft.
+
+    The inner ring turns with the shaft and the outer ring stands still.
+
+    Parameters
+    ----------
+    n_balls : int
+        Number of balls or rollers in one row.
+    ball_diameter : float
+        Diameter of one, in any unit.
+    pitch_diameter : float
+        Diameter of the circle through their centres, in the same unit.
+    contact_angle_deg : float, default=0.0
+        From 0 for a radial bearing to 90 for a thrust bearing.
+
+    Returns
+    -------
+    orders : dict
+        ``"inner"`` and ``"outer"`` (the races), ``"ball"`` (twice the spin, since a
+        damaged ball strikes both races) and ``"cage"``, each with its multiple of the
+        shaft speed. :class:`OrderFeatures` and :class:`SignalClassifier` take it as is.
+
+    Examples
+    --------
+    >>> from sksignal import bearing_orders
+    >>> {k: round(v, 3) for k, v in bearing_orders(9, 0.3126, 1.537).items()}
+    {'inner': 5.415, 'outer': 3.585, 'ball': 4.713, 'cage': 0.398}
+    """
+    check_scalar(n_balls, "n_balls", Integral, min_val=1)
+    if not 0 < ball_diameter < pitch_diameter < math.inf:
+        raise ValueError(
+            f"ball_diameter={ball_diameter} must be positive and less than "
+            f"pitch_diameter={pitch_diameter}. Give both in one unit, the ball first."
+        )
+    if not 0 <= contact_angle_deg <= 90:
+        raise ValueError(
+            f"contact_angle_deg={contact_angle_deg} must lie between 0 and 90 degrees."
+        )
+    ratio = ball_diameter / pitch_diameter * math.cos(math.radians(contact_angle_deg))
+    return {
+        "inner": n_balls * (1 + ratio) / 2,
+        "outer": n_balls * (1 - ratio) / 2,
+        "ball": pitch_diameter / ball_diameter * (1 - ratio**2),
+        "cage": (1 - ratio) / 2,
+    }

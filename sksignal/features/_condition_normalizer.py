@@ -1,0 +1,213 @@
+"""Features less their trend over speed or load."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from sksignal.core import (
+    SignalStep,
+    WindowArray,
+    Windows,
+    check_averaging,
+    check_choices,
+    check_count,
+    check_number,
+)
+
+# Keeps a slope near 0 where the condition hardly varies within any class.
+RIDGE = 1e-4
+
+
+class ConditionNormalizer(TransformerMixin, SignalStep):
+    """A transformer's features, less their trend over the operating conditions.
+
+    Vibration grows with speed and load, often by more than a fault adds. Each feature
+    gets a polynomial trend in every condition, of the degree that the Bayesian
+    information criterion prefers. A positive condition enters by its logarithm, so a
+    power law is a straight line for features with ``log=True``, which suit best.
+
+    Given class labels, the trend is fitted within the classes. A fault that was
+    recorded mostly at high speed is then not mistaken for an effect of speed.
+
+    Parameters
+    ----------
+    transformer : transformer
+        Any step, union or pipeline from signals to a table.
+    conditions : str or sequence of str, optional
+        The names of the conditions. By default, all that the recordings have.
+    max_degree : int, default=3
+        The highest degree of a trend.
+    extrapolation : float, default=0.5
+        Past the trained range a trend stops bending. Its straight part goes on for
+        this fraction of the range, and then holds.
+
+    Attributes
+    ----------
+    transformer_ : transformer
+        The fitted copy.
+    conditions_ : list of str
+        The conditions that varied in training. ``transform`` needs these.
+    ranges_ : ndarray of shape (n_conditions, 2)
+        Their lowest and highest values.
+    degrees_ : ndarray of shape (n_features,)
+        The degree of each feature's trend; 0 if it has none.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sksignal import ConditionNormalizer, FFTBandMean, Recording
+    >>> noise = np.random.default_rng(0).normal(size=256)
+    >>> def run(rpm, gain=1):
+    ...     return Recording(gain * rpm**2 * noise, conditions={"rpm": rpm})
+    >>> level = ConditionNormalizer(FFTBandMean(1, log=True))
+    >>> level = level.fit([run(600), run(900), run(1800)])
+    >>> np.exp(level.transform([run(1200), run(1200, gain=2)])).round(2)
+    array([[1.],
+           [2.]])
+    """
+
+    def __init__(
+        self,
+        transformer: Any,
+        *,
+        conditions: str | Sequence[str] | None = None,
+        max_degree: int = 3,
+        extrapolation: float = 0.5,
+    ) -> None:
+        self.transformer = transformer
+        self.conditions = conditions
+        self.max_degree = max_degree
+        self.extrapolation = extrapolation
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the transformer, and the trends of its features."""
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit to ``X`` and transform it."""
+        check_count(self.max_degree, "max_degree")
+        check_number(self.extrapolation, "extrapolation", allow_zero=True)
+        windows = self._check_input(X, reset=True)
+        if isinstance(X, Windows):
+            check_averaging(X, y, type(self).__name__)
+            y = None if y is None else X.labels(y)
+        self._fit_ranges(windows)
+        self.transformer_ = clone(self.transformer)
+        table = self._check_table(self.transformer_.fit_transform(windows, y), windows)
+        basis = self._basis(windows)
+        # Windows that share a recording and its conditions are one observation.
+        n_observed = len(np.unique(np.c_[windows.recording, basis], axis=0))
+        self._fit_trends(table, basis, _class_codes(y, len(table)), n_observed)
+        return self._residuals(X, table, basis)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return the features less their trends; for ``Windows``, their means."""
+        windows = self._check_input(X, reset=False)
+        table = self._check_table(self.transformer_.transform(windows), windows)
+        return self._residuals(X, table, self._basis(windows))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the transformer's column names."""
+        check_is_fitted(self)
+        return self.transformer_.get_feature_names_out(input_features)
+
+    def _check_table(self, output: Any, windows: WindowArray) -> np.ndarray:
+        if isinstance(output, Windows) or np.ndim(output) != 2:
+            raise TypeError(
+                f"ConditionNormalizer needs a table, but {self.transformer!r} returns "
+                "signals. Give it a feature transformer, such as FFTBandMean(log=True)."
+            )
+        return np.asarray(output, dtype=windows.dtype)
+
+    def _fit_ranges(self, windows: WindowArray) -> None:
+        names = windows.condition_names
+        if self.conditions is not None:
+            names = [self.conditions] if isinstance(self.conditions, str) else names
+            names = check_choices(self.conditions, "conditions", names)
+        if not names:
+            warnings.warn(
+                "The recordings have no conditions, so there is no trend to remove. "
+                "Pass Recording(data, conditions={'rpm': ...}).",
+                stacklevel=4,
+            )
+        values = {name: windows.condition(name) for name in names}
+        self.conditions_ = [name for name in names if varies(values[name])]
+        ranges = [(values[name].min(), values[name].max()) for name in self.conditions_]
+        self.ranges_ = np.reshape(ranges, (-1, 2))
+
+    def _basis(self, windows: WindowArray) -> np.ndarray:
+        """Return the first power of every condition, then the second, and so on."""
+        scaled = np.empty((len(windows), len(self.conditions_)))
+        for column, name in enumerate(self.conditions_):
+            values, ends = windows.condition(name), self.ranges_[column]
+            if ends[0] > 0:
+                values = np.log(np.maximum(values, np.finfo(float).tiny))
+                ends = np.log(ends)
+            scaled[:, column] = (2 * values - ends.sum()) / np.ptp(ends)
+        reach = 1 + 2 * self.extrapolation
+        inside = np.clip(scaled, -1, 1)
+        # These Legendre polynomials, less 1 or x, vanish at both ends of the range, so
+        # that the straight part alone joins the ends and goes on past them.
+        bends = [
+            np.polynomial.Legendre.basis(degree)(inside) - inside ** (degree % 2)
+            for degree in range(2, self.max_degree + 1)
+        ]
+        return np.hstack([np.clip(scaled, -reach, reach), *bends])
+
+    def _fit_trends(
+        self, table: np.ndarray, basis: np.ndarray, codes: np.ndarray, n_observed: int
+    ) -> None:
+        features, terms = _within(table, codes), _within(basis, codes)
+        self.coef_ = np.zeros((basis.shape[1], table.shape[1]))
+        self.degrees_ = np.zeros(table.shape[1], int)
+        lowest = (features**2).sum(axis=0)
+        for degree in range(1, self.max_degree + 1):
+            size = degree * len(self.conditions_)
+            if not 0 < size < n_observed - codes.max():
+                break
+            used = terms[:, :size]
+            gram = used.T @ used + RIDGE * len(used) * np.eye(size)
+            coef = np.linalg.solve(gram, used.T @ features)
+            # The information criterion, as a factor on the squared error.
+            cost = ((features - used @ coef) ** 2).sum(axis=0)
+            cost *= n_observed ** (size / n_observed)
+            is_better = cost < lowest
+            self.coef_[:size, is_better] = coef[:, is_better]
+            self.degrees_[is_better] = degree
+            lowest = np.minimum(lowest, cost)
+        self.intercept_ = table.mean(axis=0, dtype=float) - basis.mean(0) @ self.coef_
+
+    def _residuals(self, X: Any, table: np.ndarray, basis: np.ndarray) -> np.ndarray:
+        residuals = table - self.intercept_ - basis @ self.coef_
+        if isinstance(X, Windows):
+            residuals = X.pool(residuals)
+        return residuals.astype(table.dtype, copy=False)
+
+
+def varies(values: np.ndarray) -> bool:
+    """Tell whether a condition differs between windows by more than rounding."""
+    return bool(np.ptp(values) > 1e-9 * np.abs(values).max())
+
+
+def _class_codes(y: Any, n_rows: int) -> np.ndarray:
+    """Number the classes. A continuous target, or none, makes one class."""
+    labels = np.asarray(y)
+    if labels.shape == (n_rows,):
+        classes, codes = np.unique(labels, return_inverse=True)
+        is_continuous = labels.dtype.kind == "f" and (classes % 1 != 0).any()
+        if not is_continuous and 2 * len(classes) <= n_rows:
+            return codes
+    return np.zeros(n_rows, int)
+
+
+def _within(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Subtract each class's mean, so that a constant column becomes exactly 0."""
+    centred = values - values[0].astype(float)
+    for code in range(codes.max() + 1):
+        centred[codes == code] -= centred[codes == code].mean(axis=0)
+    return centred

@@ -1,0 +1,319 @@
+"""Spectral levels at multiples of the shaft speed."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from sksignal.core import (
+    Block,
+    FeatureTransformer,
+    WindowArray,
+    amplitude_spectrum,
+    check_count,
+    check_number,
+    finite_log,
+    kernel,
+)
+from sksignal.features._angle import resample_by_angle
+from sksignal.preprocessing import Envelope
+
+HANN_BINS = 1.5  # a Hann taper counts each sine's power this many times
+MIN_CYCLES = 2  # a slower line merges with the mean
+FLOOR_BINS = 65  # that the noise floor is the median of
+
+
+class OrderFeatures(FeatureTransformer):
+    """Peaks and bands at multiples of the shaft speed, which are called orders.
+
+    A fault's frequency moves with the speed, but its order does not. The speed is the
+    recording's ``rpm`` condition. If that is a series, the signal is resampled by
+    shaft angle, so that a run-up's lines stay sharp.
+
+    A level is the amplitude of the sine that has the power of the peak or band. Where
+    a window is too fast or too slow to show an order, it gives the noise floor.
+
+    Parameters
+    ----------
+    orders : sequence of float or dict, default=(1, 2, 3)
+        Where to look for peaks. A dict, as from :func:`bearing_orders`, names them.
+    n_harmonics : int, default=1
+        Also look at 2, 3, ... times each order, up to this multiple.
+    tolerance : float, default=0.02
+        Take the highest peak within this fraction of the order, to allow for slip and
+        for an inexact speed.
+    combine_harmonics : bool, default=False
+        Give one level per order: the geometric mean over its harmonics, which must
+        all show the same slip. A stray line at one of them then counts for little.
+    bands : sequence of float, optional
+        The ascending edges of bands, in orders. Their levels follow the peaks'.
+    envelope : bool or Envelope, default=False
+        Read the spectrum of the envelope, where bearing faults show. True stands for
+        ``Envelope()``.
+    relative : bool, default=False
+        Give each level over the noise floor, the median of the spectrum around it.
+        Noise gives a little over 1, whatever the sensor's gain.
+    log : bool, default=False
+        Return natural logarithms.
+    rpm : float, optional
+        The shaft speed of recordings that have no ``rpm`` condition.
+    sampling_rate : float, optional
+        In Hz, for bare arrays.
+    channels : sequence of int or str, optional
+        The channels to use. By default, all.
+
+    Attributes
+    ----------
+    orders_ : ndarray of shape (n_peaks,)
+        The order of each peak.
+    edges_ : ndarray
+        The bands' edges.
+    envelope_ : Envelope or None
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sksignal import OrderFeatures, Recording
+    >>> rpm = np.linspace(600, 1800, 8000)
+    >>> turns = np.cumsum(rpm) / 60 / 2000
+    >>> x = 3 * np.sin(2 * np.pi * 2 * turns)
+    >>> run_up = Recording(x, sampling_rate=2000, conditions={"rpm": rpm})
+    >>> orders = OrderFeatures([1, 2])
+    >>> orders.fit_transform([run_up]).round(1)
+    array([[0., 3.]])
+    >>> orders.get_feature_names_out().tolist()
+    ['ch0_order_1', 'ch0_order_2']
+    """
+
+    def __init__(
+        self,
+        orders: Sequence[float] | Mapping[str, float] = (1, 2, 3),
+        *,
+        n_harmonics: int = 1,
+        tolerance: float = 0.02,
+        combine_harmonics: bool = False,
+        bands: Sequence[float] | None = None,
+        envelope: bool | Envelope = False,
+        relative: bool = False,
+        log: bool = False,
+        rpm: float | None = None,
+        sampling_rate: float | None = None,
+        channels: Any = None,
+    ) -> None:
+        self.orders = orders
+        self.n_harmonics = n_harmonics
+        self.tolerance = tolerance
+        self.combine_harmonics = combine_harmonics
+        self.bands = bands
+        self.envelope = envelope
+        self.relative = relative
+        self.log = log
+        self.rpm = rpm
+        self.sampling_rate = sampling_rate
+        self.channels = channels
+
+    def _fit(self, windows: WindowArray, y: Any) -> None:
+        self._require_rate("orders")
+        if check_number(self.tolerance, "tolerance", allow_zero=True) >= 0.5:
+            raise ValueError(
+                f"tolerance={self.tolerance} is a fraction of the order, and must be "
+                "less than 0.5. For 2 %, pass 0.02."
+            )
+        if self.rpm is not None:
+            check_number(self.rpm, "rpm")
+        named = name_orders(self.orders)
+        n_harmonics = check_count(self.n_harmonics, "n_harmonics")
+        multiples = range(1, 2 if self.combine_harmonics else n_harmonics + 1)
+        self.orders_ = np.outer(list(named.values()), multiples).ravel().astype(float)
+        self.edges_ = self._check_edges()
+        self._names = [
+            f"{name}_x{multiple}" if len(multiples) > 1 else name
+            for name in named
+            for multiple in multiples
+        ]
+        self._names += [f"{low:.4g}-{high:.4g}" for low, high in pairwise(self.edges_)]
+        if not self._names:
+            raise ValueError("There is nothing to measure. Give orders or bands.")
+        self._check_visible(windows, named)
+
+        self.envelope_ = None
+        if self.envelope:
+            envelope = Envelope() if self.envelope is True else clone(self.envelope)
+            self.envelope_ = envelope.fit(windows)
+
+    def _check_edges(self) -> np.ndarray:
+        if self.bands is None:
+            return np.empty(0)
+        edges = np.array(self.bands, dtype=float)
+        is_ascending = edges.ndim == 1 and len(edges) > 1 and (np.diff(edges) > 0).all()
+        if not is_ascending or edges[0] < 0 or edges[-1] == np.inf:
+            raise ValueError(
+                "bands must be two or more ascending edges in orders, such as "
+                f"[0.5, 1.5, 2.5], not {self.bands!r}."
+            )
+        return edges
+
+    def _check_visible(self, windows: WindowArray, orders: dict[str, float]) -> None:
+        """Raise for an order that no training window can show."""
+        turns = self._turns_per_sample(windows, slice(None))
+        for order in [*orders.values(), *self.edges_[-2:-1]]:
+            if order * turns.min() >= 0.5:
+                raise ValueError(
+                    f"Order {order:g} lies above the Nyquist frequency in every "
+                    f"recording; the highest in reach is {0.5 / turns.min():.3g}. Ask "
+                    "for lower orders, or check the rpm and the sampling rate."
+                )
+        revolutions = (turns * windows.lengths).max()
+        for order in orders.values():
+            if order * revolutions < MIN_CYCLES:
+                raise ValueError(
+                    f"Order {order:g} needs {MIN_CYCLES / order:.3g} revolutions, but "
+                    f"the windows hold {revolutions:.3g} at most. Use longer windows, "
+                    "or check the rpm and the sampling rate."
+                )
+
+    def _uses_condition(self, windows: WindowArray) -> bool:
+        conditions = windows.signals.conditions
+        return self.rpm is None or bool(conditions and "rpm" in conditions[0])
+
+    def _turns_per_sample(self, windows: WindowArray, rows: Any) -> np.ndarray:
+        if self._uses_condition(windows):
+            rpm = np.abs(windows.condition("rpm", rows))
+        else:
+            rpm = np.full(len(windows.recording[rows]), self.rpm)
+        return rpm / 60 / self._require_rate("orders")
+
+    def _feature_names(self) -> list[str]:
+        prefix = "log_" * self.log + "relative_" * self.relative
+        prefix += "envelope_" * bool(self.envelope)
+        return [f"{prefix}order_{name}" for name in self._names]
+
+    def _table(self, X: Any, windows: WindowArray) -> np.ndarray:
+        if self.envelope_ is not None:
+            windows = self.envelope_.transform(windows)
+        return super()._table(X, windows)
+
+    def _compute(self, block: Block) -> np.ndarray:
+        data = block.data - block.data.mean(axis=-1, keepdims=True)
+        turns = self._turns_per_sample(block.windows, block.rows)
+        if self._uses_condition(block.windows):
+            rpm = block.condition_series("rpm")
+            if rpm is not None:
+                data = resample_by_angle(data, np.abs(rpm))
+        levels = _levels(
+            amplitude_spectrum(data, window="hann"),
+            turns * block.length,
+            np.array(self.orders_),
+            self.n_harmonics if self.combine_harmonics else 1,
+            float(self.tolerance),
+            np.array(self.edges_),
+            bool(self.relative),
+        )
+        return finite_log(levels) if self.log else levels
+
+
+def name_orders(orders: Any) -> dict[str, float]:
+    """Check a dict or a sequence of orders, and return it as a dict."""
+    if not isinstance(orders, Mapping):
+        values = [check_number(x, "Each order") for x in np.ravel(orders).tolist()]
+        return {f"{order:g}": order for order in values}
+    return {str(name): check_number(x, f"Order {name!r}") for name, x in orders.items()}
+
+
+@kernel
+def _levels(
+    spectra: np.ndarray,
+    revolutions: np.ndarray,
+    orders: np.ndarray,
+    n_teeth: int,
+    tolerance: float,
+    edges: np.ndarray,
+    relative: bool,
+) -> np.ndarray:
+    """Return peaks, then bands. Order 1 lies at bin ``revolutions``."""
+    n_windows, n_channels, n_bins = spectra.shape
+    n_bands = max(len(edges) - 1, 0)
+    levels = np.empty((n_windows, n_channels, len(orders) + n_bands))
+    for window in range(n_windows):
+        turns = revolutions[window]
+        for channel in range(n_channels):
+            spectrum, row = spectra[window, channel], levels[window, channel]
+            for i in range(len(orders)):
+                line = orders[i] * turns
+                teeth = max(min(n_teeth, int(n_bins / max(line, 1))), 1)
+                line = _best_comb(spectrum, line, teeth, tolerance)
+                row[i] = 1
+                for tooth in range(1, teeth + 1):
+                    low = np.rint(tooth * line) - 1.5
+                    level = _level(spectrum, low, low + 3, turns, relative)
+                    row[i] *= level ** (1 / teeth)
+            for i in range(n_bands):
+                low, high = edges[i] * turns, edges[i + 1] * turns
+                row[len(orders) + i] = _level(spectrum, low, high, turns, relative)
+    return levels
+
+
+@kernel
+def _best_comb(
+    spectrum: np.ndarray, line: float, teeth: int, tolerance: float
+) -> float:
+    """Return the bin near ``line`` whose first multiples hold the most power."""
+    if line > len(spectrum):
+        return line
+    best, most = line, -np.inf
+    n_steps = int(2 * tolerance * line * teeth) + 1  # half a bin for the last tooth
+    for step in range(-n_steps, n_steps + 1):
+        candidate, score = line * (1 + tolerance * step / n_steps), 0.0
+        for tooth in range(1, teeth + 1):
+            low = np.rint(tooth * candidate) - 1.5
+            score += np.log(_power(spectrum, low, low + 3))
+        if score > most:
+            best, most = candidate, score
+    return best
+
+
+@kernel
+def _power(spectrum: np.ndarray, low: float, high: float) -> float:
+    """Sum the squares from ``low`` to ``high``. Bin k spans k - 0.5 to k + 0.5."""
+    total = 0.0
+    for k in range(
+        max(int(low + 0.5), 0), min(int(np.ceil(high + 0.5)), len(spectrum))
+    ):
+        total += (min(k + 0.5, high) - max(k - 0.5, low)) * np.float64(spectrum[k]) ** 2
+    return total
+
+
+@kernel
+def _level(
+    spectrum: np.ndarray, low: float, high: float, turns: float, relative: bool
+) -> float:
+    top, centre = len(spectrum) - 0.5, (low + high) / 2
+    width = max(min(high, top) - low, 0.0)
+    if width == 0 or centre >= top:
+        floor = _floor(spectrum, centre, turns)
+        return 1.0 if relative else floor * np.sqrt(max(high - low, 1) / HANN_BINS)
+    power = _power(spectrum, low, high)
+    if not relative:
+        return np.sqrt(power / HANN_BINS)
+    floor = _floor(spectrum, centre, turns)
+    return np.sqrt(power / width) / floor if floor > 0 else 1.0
+
+
+@kernel
+def _floor(spectrum: np.ndarray, centre: float, turns: float) -> float:
+    """Return the median of bins around ``centre`` that span one order at least."""
+    stride = max(min(int(turns), len(spectrum)) // FLOOR_BINS, 1)
+    span = stride * FLOOR_BINS
+    first = max(min(int(centre) - span // 2, len(spectrum) - span), 0)
+    around = spectrum[first : first + span : stride]
+    # Counting is quicker than sorting so few, and far quicker to compile.
+    for candidate in around:
+        below = equal = 0
+        for value in around:
+            below += value < candidate
+            equal += value == candidate
+        if below <= len(around) // 2 < below + equal:
+            return np.float64(candidate)
+    return 0.0

@@ -1,0 +1,83 @@
+"""A waveform's offset, level and shape, kept apart."""
+
+from typing import Any
+
+import numpy as np
+
+from sksignal.core import Block, FeatureTransformer, finite_log
+
+OWN = (
+    "mean",
+    "log_std",
+    "skewness",
+    "log_kurtosis",
+    "log_crest_up",
+    "log_crest_down",
+    "log_mean_abs_over_std",
+    "log_mobility",
+)
+PAIRED = ("log_std_over_next", "correlation_with_next")
+
+
+class WaveformFeatures(FeatureTransformer):
+    """Each channel's offset and level, and its shape, which depends on neither.
+
+    Speed, load and gain move the level alone. Of :class:`TimeStatsFeatures` they move
+    most columns at once, and a sensor's offset moves the ratios too.
+
+    ========================= ======================================================
+    ``mean``, ``log_std``     offset and level; ``z`` is the signal scaled by them
+    ``skewness``              mean of ``z**3``
+    ``log_kurtosis``          mean of ``z**4``: impacts raise it, a tone lowers it
+    ``log_crest_up``          maximum of ``z``
+    ``log_crest_down``        maximum of ``-z``
+    ``log_mean_abs_over_std`` mean of ``abs(z)``
+    ``log_mobility``          RMS of ``diff(z)``, which grows with the mean frequency
+    ``log_std_over_next``     the level over the next channel's
+    ``correlation_with_next`` with that channel: the two describe the shaft's orbit
+    ========================= ======================================================
+
+    The last two need several channels; after the last channel comes the first. The
+    shape columns of a constant signal are 0.
+
+    Parameters
+    ----------
+    channels : sequence of int or str, optional
+        The channels to use. By default, all.
+
+    Examples
+    --------
+    >>> from sksignal import WaveformFeatures
+    >>> WaveformFeatures().fit_transform([[4.0, 6.0, 4.0, 6.0]]).round(2)
+    array([[5.  , 0.  , 0.  , 0.  , 0.  , 0.  , 0.  , 0.69]])
+    """
+
+    def __init__(self, *, channels: Any = None) -> None:
+        self.channels = channels
+
+    def _feature_names(self) -> list[str]:
+        return [*OWN, *PAIRED] if len(self.channels_) > 1 else [*OWN]
+
+    def _compute(self, block: Block) -> np.ndarray:
+        # Without its first sample a constant signal is exactly zero, not rounding error.
+        first, n = block.data[..., 0], block.length
+        z = block.data - first[..., np.newaxis]
+        shift = z.mean(axis=-1)
+        z -= shift[..., np.newaxis]
+        std = np.sqrt(np.vecdot(z, z) / n)
+        z /= np.where(std > 0, std, 1)[..., np.newaxis]
+        squares, steps = z * z, np.diff(z)
+        ratios = [
+            np.vecdot(squares, squares) / n,
+            z.max(axis=-1),
+            -z.min(axis=-1),
+            np.abs(z).mean(axis=-1),
+            np.sqrt(np.vecdot(steps, steps) / max(n - 1, 1)),
+        ]
+        level = finite_log(std)
+        columns = [first + shift, level, np.vecdot(squares, z) / n]
+        columns += [np.where(std > 0, finite_log(ratio), 0) for ratio in ratios]
+        if len(self.channels_) > 1:
+            columns.append(level - np.roll(level, -1, axis=1))
+            columns.append(np.vecdot(z, np.roll(z, -1, axis=1)) / n)
+        return np.stack(columns, axis=-1)
