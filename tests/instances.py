@@ -7,6 +7,8 @@ import sksignal
 
 SMALL_PARAMETERS = {
     "FFTBandMean": {"n_bands": 2},
+    "JordanRNNClassifier": {"hidden_size": 4, "tol": 0.02},
+    "LevenbergMarquardtClassifier": {"hidden_size": 3},
     "SignalPipeline": {
         "steps": [
             ("window", sksignal.SlidingWindow(2, step=1)),

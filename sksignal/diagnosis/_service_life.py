@@ -1,0 +1,91 @@
+"""A relative index of service life from the spread of the spectral peaks."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sksignal.features import PeakGaussianFeatures
+
+
+class ServiceLifeEstimator(BaseEstimator):
+    """Compare the spread of a part's spectral peaks with that of sound parts.
+
+    The index is the spread of a Gaussian through the peaks, over the median spread of
+    the sound recordings seen in ``fit``, averaged over the channels. Sound parts give
+    about 1, and the cantilever-beam paper reads 0.5 as half the life. It is a relative
+    index, never a time: it exceeds 1 where damage widens the spectrum, so check on
+    parts of known state that it falls with damage on your rig.
+
+    Parameters
+    ----------
+    n_peaks : int, default=14
+    separation : float, default=0.005
+    threshold : float, default=0.01
+    window : str or tuple, optional
+    sampling_rate : float, optional
+    channels : list of int or str, optional
+        All as in :class:`PeakGaussianFeatures`.
+
+    Attributes
+    ----------
+    features_ : PeakGaussianFeatures
+    reference_spread_ : ndarray of shape (n_channels,)
+        The median spread of the sound recordings. A constant channel has 0, and is
+        left out of the index.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sksignal import ServiceLifeEstimator
+    >>> hz = np.arange(100, 400, 25)
+    >>> sines = np.sin(2 * np.pi * np.outer(hz, np.arange(1000) / 1000))
+    >>> sound, worn = (np.exp(-(((hz - 220) / c) ** 2)) @ sines for c in (80, 40))
+    >>> ServiceLifeEstimator().fit([sound]).predict([sound, worn]).round(2)
+    array([1. , 0.5])
+    """
+
+    def __init__(
+        self,
+        n_peaks: int = 14,
+        *,
+        separation: float = 0.005,
+        threshold: float = 0.01,
+        window: Any = None,
+        sampling_rate: float | None = None,
+        channels: Any = None,
+    ) -> None:
+        self.n_peaks = n_peaks
+        self.separation = separation
+        self.threshold = threshold
+        self.window = window
+        self.sampling_rate = sampling_rate
+        self.channels = channels
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the reference from recordings of sound parts only; ``y`` is ignored."""
+        features = PeakGaussianFeatures(**self.get_params())
+        spreads = features.set_output(transform="default").fit_transform(X)[:, 2::3]
+        reference = np.median(spreads, axis=0)
+        if not reference.any():
+            raise ValueError(
+                "Most of the sound recordings are constant, so they have no peaks to "
+                "compare with. Fit on recordings of vibrating parts."
+            )
+        self.features_, self.reference_spread_ = features, reference
+        self.n_features_in_ = features.n_features_in_
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the index of each recording, of shape (n_recordings,)."""
+        check_is_fitted(self)
+        spreads = self.features_.transform(X)[:, 2::3]
+        is_live = self.reference_spread_ > 0
+        return (spreads[:, is_live] / self.reference_spread_[is_live]).mean(axis=1)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags

@@ -1,0 +1,311 @@
+"""A network that feeds its outputs, or its hidden layer, back as context."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from sklearn.callback import with_callbacks
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sksignal.core import (
+    Block,
+    Recording,
+    SequenceClassifier,
+    Signals,
+    WindowArray,
+    Windows,
+    channel_moments,
+    check_choice,
+    check_count,
+    check_number,
+    is_list,
+)
+from sksignal.neural._recurrence import build_cell, run_adam, run_forward
+from sksignal.neural._shallow import (
+    LOWEST_ACTIVATION,
+    ShallowNetwork,
+    check_fraction,
+    check_variance,
+)
+
+CHUNK_SAMPLES = 2**24  # held in memory at a time
+MAX_HISTORY_BYTES = 2**30  # of one batch's activations over time
+PREDICTION_ROWS = 64
+
+
+class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
+    """A recurrent network with one hidden layer and a decaying context.
+
+    At each step the hidden layer sees the input and the context, which is a decaying
+    mean of the earlier outputs (Jordan) or hidden values (Elman). The answer is the
+    mean output over time. The context starts at zero for every row, so rows never
+    influence each other. Adam trains it by backpropagation through time.
+
+    ``X`` may be ``(rows, channels, time)``, recordings or windows. A 2D ``X`` is a
+    table, ``(rows, features)``, whose rows are each shown ``n_steps`` times. The inputs
+    are standardised inside.
+
+    Parameters
+    ----------
+    hidden_size : int, default=17
+        Number of hidden units.
+    feedback : {"output", "hidden"}, default="output"
+        What the context remembers: Jordan's network, or Elman's.
+    decay : float, default=0.5
+        The share of the context that each step keeps, from 0 to below 1.
+    n_steps : int, default=3
+        Steps for a row of a table.
+    activation : {"tanh", "sigmoid"}, default="tanh"
+        The hidden units' activation.
+    loss : {"log_loss", "squared_error"}, default="log_loss"
+        As in :class:`LevenbergMarquardtClassifier`.
+    alpha : float, default=0.1
+        ``alpha / 2`` times the squared weights is added to the sum of the rows' losses.
+    learning_rate : float, default=0.01
+        Adam's step size.
+    batch_size : int, default=32
+        Rows per step of Adam.
+    max_iter : int, default=1000
+        Most passes over the data.
+    tol : float, default=1e-3
+        The least fall in the mean loss that counts as progress.
+    n_iter_no_change : int, default=20
+        Stop after this many passes without progress, and keep the best weights.
+    early_stopping : bool, default=False
+        Hold out whole groups, by default recordings, and watch their loss instead.
+    validation_fraction : float, default=0.2
+        The share of the rows that early stopping holds out.
+    class_weight : dict, "balanced" or None, default=None
+        The weight of each class's rows.
+    random_state : int, RandomState instance or None, default=None
+        Decides the first weights, the batches and the rows that are held out.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    n_iter_ : int
+    loss_curve_ : list of float
+        The penalised loss per row during each pass.
+    validation_loss_curve_ : list of float
+        The mean loss of the held-out rows; empty if there are none.
+    weights_ : ndarray of shape (n_weights,)
+        As in :class:`LevenbergMarquardtClassifier`, followed by the context's weights,
+        ``(hidden_size, n_classes)`` or ``(hidden_size, hidden_size)``.
+    mean_, scale_ : ndarray of shape (n_channels,)
+        The standardisation of the inputs.
+    temperature_ : float
+        Under squared error, the probabilities are in proportion to
+        ``softplus(outputs / temperature_)``.
+
+    Examples
+    --------
+    The classes differ only in which channel fires first.
+
+    >>> from sksignal import JordanRNNClassifier
+    >>> X = [[[1, 0, 0], [0, 1, 0]], [[0, 1, 0], [1, 0, 0]]]
+    >>> network = JordanRNNClassifier(random_state=0).fit(X * 10, ["ab", "ba"] * 10)
+    >>> network.predict(X).tolist()
+    ['ab', 'ba']
+    """
+
+    def __init__(
+        self,
+        hidden_size: int = 17,
+        *,
+        feedback: str = "output",
+        decay: float = 0.5,
+        n_steps: int = 3,
+        activation: str = "tanh",
+        loss: str = "log_loss",
+        alpha: float = 0.1,
+        learning_rate: float = 0.01,
+        batch_size: int = 32,
+        max_iter: int = 1000,
+        tol: float = 1e-3,
+        n_iter_no_change: int = 20,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.2,
+        class_weight: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden_size = hidden_size
+        self.feedback = feedback
+        self.decay = decay
+        self.n_steps = n_steps
+        self.activation = activation
+        self.loss = loss
+        self.alpha = alpha
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_iter_no_change = n_iter_no_change
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def _check_input(self, X: Any, *, reset: bool) -> WindowArray:
+        is_table = _is_table(X)
+        if reset:
+            self._reads_tables = is_table
+        else:
+            check_is_fitted(self, "weights_")
+        if self._reads_tables and not is_table:
+            raise ValueError(
+                "X holds sequences, but the network was fitted on a table. Pass "
+                "(rows, features), or fit on (rows, channels, time)."
+            )
+        if is_table and not self._reads_tables:
+            raise ValueError(
+                "X is a table, but the network was fitted on sequences. Reshape your "
+                "data to (rows, channels, time); for one channel, pass X[:, None, :]."
+            )
+        if is_table:
+            table = validate_data(self, X, dtype=[np.float64, np.float32], reset=reset)
+            n_rows, n_features = table.shape
+            rows = Signals(
+                table[:, :, None], np.ones(n_rows, int), n_features, table.dtype
+            )
+            X = WindowArray.whole(rows)
+        return super()._check_input(X, reset=reset)
+
+    @with_callbacks
+    def _fit_windows(
+        self, windows: WindowArray, codes: np.ndarray, groups: np.ndarray
+    ) -> None:
+        self._check_parameters()
+        check_choice(self.feedback, "feedback", ("output", "hidden"))
+        check_fraction(self.decay, "decay", allow_zero=True)
+        check_count(self.n_steps, "n_steps")
+        check_count(self.batch_size, "batch_size")
+        check_number(self.alpha, "alpha", allow_zero=True)
+        check_number(self.learning_rate, "learning_rate")
+        n_rows, n_channels, _ = windows.shape
+        n_steps = self._count_steps(windows)
+        step_bytes = (
+            4 * min(self.batch_size, n_rows) * (n_channels + 2 * self.hidden_size)
+        )
+        if n_steps * step_bytes > MAX_HISTORY_BYTES:
+            raise ValueError(
+                f"Training through {n_steps} steps would hold "
+                f"{n_steps * step_bytes / 2**30:.1f} GiB a batch, and the limit is 1. "
+                "Put a SlidingWindow in front, or lower batch_size."
+            )
+        is_elman = self.feedback == "hidden"
+        n_context = self.hidden_size if is_elman else len(self.classes_)
+        self._train(windows, codes, None, groups, n_context)
+
+    def _window_proba(self, windows: WindowArray) -> np.ndarray:
+        return self._probabilities(windows)
+
+    def _count_steps(self, windows: WindowArray) -> int:
+        return self.n_steps if self._reads_tables else windows.shape[2]
+
+    def _fit_scaling(
+        self, X: WindowArray, rows: np.ndarray, weights: np.ndarray
+    ) -> None:
+        self.mean_, variance = channel_moments(X.take(rows))
+        check_variance(variance)
+        self.scale_ = np.where(variance > 0, np.sqrt(variance), 1)
+
+    def _sequences(self, block: Block) -> np.ndarray:
+        """Return what the network is shown, as ``(rows, channels, steps)``."""
+        scaled = (block.data - self.mean_[:, None]) / self.scale_[:, None]
+        return scaled.repeat(self.n_steps, axis=2) if self._reads_tables else scaled
+
+    def _outputs(
+        self, theta: np.ndarray, X: WindowArray, rows: np.ndarray
+    ) -> np.ndarray:
+        input_layer, output_layer, context_layer = self._layers(theta)
+        is_elman = self.feedback == "hidden"
+        cell = build_cell(input_layer, output_layer, context_layer, is_elman)
+        low, decay = LOWEST_ACTIVATION[self.activation], float(self.decay)
+        outputs = np.empty((len(output_layer), len(rows)))
+
+        def run(block: Block) -> None:
+            sequences, indices = self._sequences(block), block.indices
+            for batch in _split(np.arange(len(block)), PREDICTION_ROWS):
+                pooled, _, _ = run_forward(sequences, batch, cell, low, decay, 2)
+                outputs[:, indices[batch]] = output_layer @ pooled
+
+        X.take(rows).map_blocks(run)
+        return outputs
+
+    def _descend(
+        self,
+        theta: np.ndarray,
+        X: WindowArray,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        weights: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Iterator[tuple[float, bool]]:
+        # Windows are read a random chunk at a time. If one holds all, it is read once.
+        row_shape = X.n_channels, self._count_steps(X)
+        n_batches = max(
+            CHUNK_SAMPLES // (self.batch_size * row_shape[0] * row_shape[1]), 1
+        )
+        chunks = [
+            np.sort(chunk)
+            for chunk in _split(rng.permutation(rows), n_batches * self.batch_size)
+        ]
+
+        @lru_cache(maxsize=1)
+        def read(index: int) -> np.ndarray:
+            sequences = np.empty((len(chunks[index]), *row_shape), np.float32)
+            X.take(chunks[index]).map_blocks(
+                lambda block: sequences.__setitem__(block.rows, self._sequences(block))
+            )
+            return sequences
+
+        total_weight = weights[rows].sum()
+        relative_weights = weights * len(rows) / total_weight
+        penalty = float(self.alpha / total_weight)
+        state = np.zeros((4, len(theta)), np.float32)
+        state[0] = theta
+        n_updates = 0
+        while True:
+            total, first_update = 0.0, n_updates
+            state[3] = 0
+            for index in rng.permutation(len(chunks)).tolist():
+                order = rng.permutation(len(chunks[index]))
+                shuffled = chunks[index][order]
+                loss, n_updates = run_adam(
+                    state,
+                    n_updates,
+                    read(index),
+                    order,
+                    labels[shuffled],
+                    relative_weights[shuffled],
+                    self._network(),
+                    int(min(self.batch_size, len(rows))),
+                    float(self.learning_rate),
+                    penalty,
+                )
+                total += loss
+            # The mean over the pass is free of most of the batches' jitter.
+            theta[:] = state[3] / (n_updates - first_update)
+            yield float(total / len(rows) + penalty * (theta @ theta) / 2), False
+
+    def _network(self) -> tuple:
+        """Describe the network to the compiled loops."""
+        return (
+            int(self.hidden_size),
+            len(self.classes_),
+            LOWEST_ACTIVATION[self.activation],
+            float(self.decay),
+            self.feedback == "hidden",
+            self.loss == "squared_error",
+        )
+
+
+def _is_table(X: Any) -> bool:
+    if isinstance(X, Windows | WindowArray | Recording) or is_list(X):
+        return False
+    return np.asarray(X).ndim < 3
+
+
+def _split(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

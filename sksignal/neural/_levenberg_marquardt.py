@@ -1,0 +1,284 @@
+"""A multilayer perceptron trained by damped Gauss-Newton steps."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
+from sklearn.base import ClassifierMixin
+from sklearn.callback import with_callbacks
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_consistent_length
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sksignal.core import check_number
+from sksignal.neural._normal_equations import hidden_values, normal_equations
+from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork, check_variance
+
+MAX_WEIGHTS = 5000  # the matrix takes 200 MB, and one factorisation about a second
+BLOCK_ROWS = 512
+DAMPING = (0.05, 1e-12, 1e12)  # first, least and most, per row
+FIRST_ALPHA, LEAST_ALPHA = 0.3, 1e-3
+# Left alone, the evidence of a few rows can drive every weight to zero.
+MOST_ALPHA_PER_ROW = 0.02
+ALPHA_PERIOD = 6  # iterations between estimates
+
+
+class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
+    """A network with one hidden layer, trained by the Levenberg-Marquardt method.
+
+    This is the counterpart of MATLAB's ``trainlm`` and, with the default
+    ``alpha="auto"``, of ``trainbr``. It settles in tens of iterations and has no
+    learning rate to tune, but an iteration costs the cube of the number of weights,
+    so networks of more than 5000 are refused. The inputs are standardised inside.
+
+    Parameters
+    ----------
+    hidden_size : int, default=17
+        Number of hidden units.
+    activation : {"tanh", "sigmoid"}, default="tanh"
+        The hidden units' activation.
+    loss : {"log_loss", "squared_error"}, default="log_loss"
+        Cross-entropy of the outputs' softmax, or half the squared error of the linear
+        outputs against one-hot targets. These estimate the probabilities themselves,
+        and are smoothly kept above zero.
+    alpha : float or "auto", default="auto"
+        ``alpha / 2`` times the squared weights is added to the sum of the rows' losses.
+        ``"auto"`` estimates it from the Bayesian evidence as training goes.
+    max_iter : int, default=200
+        Most iterations.
+    tol : float, default=1e-3
+        The least fall in the mean loss that counts as progress.
+    n_iter_no_change : int, default=6
+        Stop after this many iterations without progress.
+    early_stopping : bool, default=False
+        Hold out whole groups, watch their loss instead, and keep the best weights.
+    validation_fraction : float, default=0.2
+        The share of the rows that early stopping holds out.
+    class_weight : dict, "balanced" or None, default=None
+        The weight of each class's rows.
+    random_state : int, RandomState instance or None, default=None
+        Decides the first weights and the rows that are held out.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    n_iter_ : int
+    loss_curve_ : list of float
+        The penalised loss per row after each iteration. It falls, except where
+        ``alpha_`` is raised.
+    validation_loss_curve_ : list of float
+        The mean loss of the held-out rows; empty if there are none.
+    alpha_ : float
+        The penalty's last strength.
+    weights_ : ndarray of shape (n_weights,)
+        The hidden layer, ``(hidden_size, n_features + 1)``, then the output layer,
+        ``(n_classes, hidden_size + 1)``, flattened. Each unit's bias comes last.
+    mean_, scale_ : ndarray of shape (n_features,)
+        The standardisation of the inputs.
+    temperature_ : float
+        Under squared error, the probabilities are in proportion to
+        ``softplus(outputs / temperature_)``.
+
+    See Also
+    --------
+    JordanRNNClassifier : The same network with feedback, for sequences.
+
+    Examples
+    --------
+    >>> from sksignal import LevenbergMarquardtClassifier
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["even", "odd", "odd", "even"]
+    >>> network = LevenbergMarquardtClassifier(4, random_state=0).fit(X, y)
+    >>> network.predict(X).tolist()
+    ['even', 'odd', 'odd', 'even']
+    """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def __init__(
+        self,
+        hidden_size: int = 17,
+        *,
+        activation: str = "tanh",
+        loss: str = "log_loss",
+        alpha: float | str = "auto",
+        max_iter: int = 200,
+        tol: float = 1e-3,
+        n_iter_no_change: int = 6,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.2,
+        class_weight: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden_size = hidden_size
+        self.activation = activation
+        self.loss = loss
+        self.alpha = alpha
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_iter_no_change = n_iter_no_change
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    @with_callbacks
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Train the network.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The training table.
+        y : array-like of shape (n_rows,)
+            A label per row.
+        groups : array-like of shape (n_rows,), optional
+            Rows that early stopping must keep together, such as those of one recording.
+        sample_weight : array-like of shape (n_rows,), optional
+            A weight of 2 acts like the same row twice.
+
+        Returns
+        -------
+        self
+        """
+        self._check_parameters()
+        if self.alpha != "auto":
+            check_number(self.alpha, 'alpha, unless "auto",', allow_zero=True)
+        table, y = validate_data(self, X, y, dtype=[np.float64, np.float32])
+        check_classification_targets(y)
+        check_consistent_length(table, groups)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        n_weights = self._count_weights(self.n_features_in_)
+        if n_weights > MAX_WEIGHTS:
+            raise ValueError(
+                f"A {self.n_features_in_}-{self.hidden_size}-{len(self.classes_)} "
+                f"network has {n_weights} weights. Levenberg-Marquardt takes time in "
+                f"their cube, and is limited to {MAX_WEIGHTS}. Lower hidden_size, put "
+                "PCA in front, or use sklearn.neural_network.MLPClassifier."
+            )
+        self._train(table, labels, sample_weight, groups)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return the probability of each class, of shape (n_rows, n_classes)."""
+        check_is_fitted(self, "weights_")
+        table = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        return self._probabilities(table)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return the most probable class of each row."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _fit_scaling(
+        self, X: np.ndarray, rows: np.ndarray, weights: np.ndarray
+    ) -> None:
+        scaler = StandardScaler().fit(X[rows], sample_weight=weights[rows])
+        check_variance(scaler.var_)
+        self.mean_, self.scale_ = scaler.mean_, scaler.scale_
+
+    def _blocks(
+        self, X: np.ndarray, rows: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield some rows, and their scaled inputs with a last row of ones."""
+        for start in range(0, len(rows), BLOCK_ROWS):
+            part = rows[start : start + BLOCK_ROWS]
+            inputs = np.ones((X.shape[1] + 1, len(part)))
+            inputs[:-1] = ((X[part] - self.mean_) / self.scale_).T
+            yield part, inputs
+
+    def _outputs(
+        self, theta: np.ndarray, X: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
+        input_layer, output_layer, _ = self._layers(theta)
+        low = LOWEST_ACTIVATION[self.activation]
+        return np.hstack(
+            [
+                output_layer @ hidden_values(inputs, input_layer, low)
+                for _, inputs in self._blocks(X, rows)
+            ]
+        )
+
+    def _descend(
+        self,
+        theta: np.ndarray,
+        X: np.ndarray,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        weights: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Iterator[tuple[float, bool]]:
+        total_weight = float(weights[rows].sum())
+        squared = self.loss == "squared_error"
+        input_layer, output_layer, _ = self._layers(theta)
+        first_damping, least_damping, most_damping = total_weight * np.array(DAMPING)
+        most_alpha = MOST_ALPHA_PER_ROW * total_weight
+        is_auto = self.alpha == "auto"
+        self.alpha_ = min(FIRST_ALPHA, most_alpha) if is_auto else float(self.alpha)
+        loss, damping = self._data_loss(theta, X, rows, labels, weights), first_damping
+        for iteration in count(1):
+            matrix, gradient = normal_equations(
+                ((x, labels[part], weights[part]) for part, x in self._blocks(X, rows)),
+                input_layer,
+                output_layer,
+                LOWEST_ACTIVATION[self.activation],
+                squared,
+            )
+            alpha_changed = False
+            if is_auto and iteration % ALPHA_PERIOD == 0:
+                n_used = _effective_weights(matrix, self.alpha_)
+                n_left = max(total_weight * len(output_layer) - n_used, 1)
+                noise = 2 * loss / n_left if squared else 1
+                alpha = min(
+                    max(noise * n_used / (theta @ theta), LEAST_ALPHA), most_alpha
+                )
+                if alpha_changed := abs(alpha / self.alpha_ - 1) > 0.2:
+                    self.alpha_, damping = float(alpha), min(damping, first_damping)
+            gradient += self.alpha_ * theta
+
+            # Nielsen's rule: damp less the better the quadratic model foresaw the gain.
+            growth = 2
+            while damping < most_damping:
+                factor = _cholesky(matrix, self.alpha_ + damping)
+                if factor is not None:
+                    step = -dpotrs(factor, gradient, lower=True)[0]
+                    new_loss = self._data_loss(theta + step, X, rows, labels, weights)
+                    gain = loss - new_loss - self.alpha_ * step @ (theta + step / 2)
+                    if gain > 0:
+                        agreement = min(
+                            2 * gain / (step @ (damping * step - gradient)), 1
+                        )
+                        damping *= max(1 / 3, 1 - (2 * agreement - 1) ** 3)
+                        damping, loss = max(damping, least_damping), new_loss
+                        theta += step
+                        break
+                damping *= growth
+                growth *= 2
+            objective = loss + self.alpha_ * (theta @ theta) / 2
+            yield float(objective / total_weight), bool(alpha_changed)
+
+
+def _cholesky(matrix: np.ndarray, ridge: float) -> np.ndarray | None:
+    """Return the lower factor of ``matrix + ridge``, or None if rounding forbids."""
+    damped = matrix.copy()
+    damped.flat[:: len(damped) + 1] += ridge
+    # The transpose is in Fortran's order, which LAPACK factors in place.
+    factor, failed = dpotrf(damped.T, lower=True, overwrite_a=True)
+    return None if failed else factor
+
+
+def _effective_weights(matrix: np.ndarray, alpha: float) -> float:
+    """Return MacKay's count of the weights that the data decide, not the penalty."""
+    while (factor := _cholesky(matrix, alpha)) is None:
+        alpha *= 10
+    inverse = dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return len(matrix) - alpha * float(np.linalg.norm(inverse)) ** 2

@@ -1,0 +1,299 @@
+"""What the networks with one hidden layer share: weights, losses and stopping."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
+from sklearn.base import BaseEstimator
+from sklearn.callback import CallbackSupportMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+
+from sksignal.core import (
+    balance_weights,
+    check_choice,
+    check_count,
+    check_number,
+    hold_out,
+    kernel,
+)
+
+# Both activations are `low + (1 - low) / (1 + exp(-(1 - low) * x))`.
+LOWEST_ACTIVATION = {"sigmoid": 0.0, "tanh": -1.0}
+LOSSES = ("log_loss", "squared_error")
+
+
+class ShallowNetwork(CallbackSupportMixin, BaseEstimator):
+    """Base of the networks with one hidden layer and a linear output per class.
+
+    While it trains, a network is one vector, ``theta``, which `split_weights` reads.
+    Activations are laid out as ``(units, rows)``, so that inner loops run over rows.
+    """
+
+    hidden_size: int
+    activation: str
+    loss: str
+    max_iter: int
+    tol: float
+    n_iter_no_change: int
+    early_stopping: bool
+    validation_fraction: float
+    class_weight: Any
+    random_state: Any
+    classes_: np.ndarray
+    mean_: np.ndarray
+
+    def _fit_scaling(self, X: Any, rows: np.ndarray, weights: np.ndarray) -> None:
+        """Learn ``mean_`` and ``scale_`` of the inputs from these rows."""
+        raise NotImplementedError
+
+    def _outputs(self, theta: np.ndarray, X: Any, rows: np.ndarray) -> np.ndarray:
+        """Return the linear outputs for these rows, as ``(classes, rows)``."""
+        raise NotImplementedError
+
+    def _descend(
+        self,
+        theta: np.ndarray,
+        X: Any,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        weights: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Iterator[tuple[float, bool]]:
+        """Improve ``theta`` in place, without end.
+
+        After each iteration, yield the penalised loss per unit of weight, and whether
+        the penalty's strength has changed, so that earlier losses no longer compare.
+        """
+        raise NotImplementedError
+
+    def _check_parameters(self) -> None:
+        for name in ("hidden_size", "max_iter", "n_iter_no_change"):
+            check_count(getattr(self, name), name)
+        check_number(self.tol, "tol", allow_zero=True)
+        check_fraction(self.validation_fraction, "validation_fraction")
+        check_choice(self.activation, "activation", LOWEST_ACTIVATION)
+        check_choice(self.loss, "loss", LOSSES)
+
+    def _train(
+        self,
+        X: Any,
+        labels: np.ndarray,
+        sample_weight: Any,
+        groups: Any,
+        n_context: int = 0,
+    ) -> None:
+        """Learn the weights from ``X`` and its class indices."""
+        if len(self.classes_) < 2:
+            raise ValueError(
+                f"y holds one class, {self.classes_[0]}. Add rows of another."
+            )
+        rng = np.random.default_rng(
+            check_random_state(self.random_state).randint(2**31 - 1)
+        )
+        weights = balance_weights(
+            self.classes_[labels], self.class_weight, sample_weight
+        )
+        train = np.flatnonzero(weights)
+        held_out = train[:0]
+        if self.early_stopping:
+            kept_groups = None if groups is None else np.asarray(groups)[train]
+            parts = hold_out(labels[train], kept_groups, self.validation_fraction, rng)
+            train, held_out = (train[part] for part in parts)
+        self._fit_scaling(X, train, weights)
+
+        def mean_validation_loss(theta: np.ndarray) -> float:
+            loss = self._data_loss(theta, X, held_out, labels, weights)
+            return float(loss / weights[held_out].sum())
+
+        theta = self._initial_weights(n_context, rng)
+        self.weights_ = self._iterate(
+            theta,
+            self._descend(theta, X, train, labels, weights, rng),
+            mean_validation_loss if len(held_out) else None,
+        )
+        self.temperature_ = 1.0
+        if self.loss == "squared_error":
+            rows = held_out if len(held_out) else train
+            outputs = self._outputs(self.weights_, X, rows)
+            self.temperature_ = _fit_temperature(outputs, labels[rows], weights[rows])
+
+    def _iterate(
+        self,
+        theta: np.ndarray,
+        steps: Iterator[tuple[float, bool]],
+        validation_loss: Callable[[np.ndarray], float] | None,
+    ) -> np.ndarray:
+        """Take steps until the watched loss stalls, and return the best weights."""
+        self.loss_curve_: list[float] = []
+        self.validation_loss_curve_: list[float] = []
+        best, best_loss, loss_to_beat, last_progress = theta, np.inf, np.inf, 0
+        fit_task = self._init_callback_context(max_subtasks=self.max_iter)
+        fit_task.call_on_fit_task_begin(estimator=self)
+        for iteration in range(self.max_iter):
+            task = fit_task.subcontext(task_name="iteration")
+            task.call_on_fit_task_begin(estimator=self)
+            loss, penalty_changed = next(steps)
+            self.loss_curve_.append(loss)
+            if validation_loss:
+                loss = validation_loss(theta)
+                self.validation_loss_curve_.append(loss)
+            elif penalty_changed:
+                best_loss = loss_to_beat = np.inf
+            if loss < best_loss:
+                best, best_loss = theta.copy(), loss
+            if loss < loss_to_beat:
+                loss_to_beat, last_progress = loss - self.tol, iteration
+            stalled = iteration - last_progress >= self.n_iter_no_change
+            if task.call_on_fit_task_end(estimator=self) or stalled:
+                break
+        else:
+            warnings.warn(
+                f"The loss had not settled after max_iter={self.max_iter} iterations. "
+                "Raise max_iter or tol.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        self.n_iter_ = len(self.loss_curve_)
+        fit_task.call_on_fit_task_end(estimator=self)
+        return best
+
+    def _initial_weights(self, n_context: int, rng: np.random.Generator) -> np.ndarray:
+        n_inputs = len(self.mean_)
+        theta = rng.standard_normal(self._count_weights(n_inputs, n_context))
+        # The sigmoid is a quarter as steep as tanh, and so starts with larger weights.
+        gain = 1 / (1 - LOWEST_ACTIVATION[self.activation])
+        for layer in self._layers(theta):
+            layer *= gain / np.sqrt(max(layer.shape[1], 1))
+        return theta
+
+    def _count_weights(self, n_inputs: int, n_context: int = 0) -> int:
+        hidden_weights = self.hidden_size * (n_inputs + 1 + n_context)
+        return hidden_weights + len(self.classes_) * (self.hidden_size + 1)
+
+    def _layers(self, theta: np.ndarray) -> tuple[np.ndarray, ...]:
+        return split_weights(
+            theta, len(self.mean_), self.hidden_size, len(self.classes_)
+        )
+
+    def _data_loss(
+        self,
+        theta: np.ndarray,
+        X: Any,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        weights: np.ndarray,
+    ) -> float:
+        outputs = self._outputs(theta, X, rows)
+        squared = self.loss == "squared_error"
+        return loss_and_errors(outputs, labels[rows], weights[rows], squared)[0]
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        outputs = self._outputs(self.weights_, X, np.arange(len(X)))
+        if self.loss == "squared_error":
+            return _soft_clip(outputs, self.temperature_).T
+        return softmax(outputs.T, axis=1)
+
+
+def check_fraction(value: Any, name: str, *, allow_zero: bool = False) -> None:
+    if check_number(value, name, allow_zero=allow_zero) >= 1:
+        raise ValueError(f"{name} must be less than 1, not {value!r}.")
+
+
+def check_variance(variance: np.ndarray) -> None:
+    if not np.isfinite(variance).all():
+        raise ValueError(
+            f"Input {np.isfinite(variance).argmin()} is too large for its variance to "
+            "be computed. Divide it by a constant, or take its logarithm."
+        )
+
+
+def _soft_clip(outputs: np.ndarray, temperature: float) -> np.ndarray:
+    """Make probabilities of outputs that estimate them, but may fall below zero."""
+    positive = np.logaddexp(0, np.maximum(outputs / temperature, -500))
+    return positive / positive.sum(axis=0)
+
+
+def _fit_temperature(
+    outputs: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> float:
+    """Return the temperature at which `_soft_clip` best fits the labels."""
+    # Platt's soft targets: a perfect fit to n rows earns about n / (n + 1), not 1.
+    totals = np.bincount(labels, weights, minlength=len(outputs))[labels]
+    is_label = np.arange(len(outputs))[:, None] == labels
+    targets = weights * (is_label * totals + 1) / (totals + len(outputs))
+
+    def log_loss(log_temperature: float) -> float:
+        return -np.sum(targets * np.log(_soft_clip(outputs, np.exp(log_temperature))))
+
+    return math.exp(minimize_scalar(log_loss, bounds=(-6, 0)).x)
+
+
+@kernel
+def split_weights(
+    theta: np.ndarray, n_inputs: int, n_hidden: int, n_classes: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return views of the input, output and context weights, a row per unit.
+
+    The last column of the first two is the bias. The third is empty without feedback.
+    """
+    first = n_hidden * (n_inputs + 1)
+    second = first + n_classes * (n_hidden + 1)
+    return (
+        theta[:first].reshape(n_hidden, n_inputs + 1),
+        theta[first:second].reshape(n_classes, n_hidden + 1),
+        theta[second:].reshape(n_hidden, (len(theta) - second) // n_hidden),
+    )
+
+
+@kernel(fastmath={"contract", "nnan", "nsz"})
+def activate(values: np.ndarray, low: float) -> None:
+    """Apply the activation in place to a flat array, to within 1e-12."""
+    span = 1 - low
+    for i in range(len(values)):
+        # exp(x) as a Taylor series to the power 64: a call to exp would not vectorise.
+        x = min(max(-span * values[i], -40.0), 40.0) / 64
+        power = 1.0
+        for order in range(9, 0, -1):
+            power = 1 + power * (x * (1 / order))
+        for _ in range(6):
+            power *= power
+        values[i] = low + span / (1 + power)
+
+
+@kernel
+def slope(activation: Any, low: float) -> Any:
+    """Return the activation's derivative, from its value."""
+    return (activation - low) * (1 - activation)
+
+
+@kernel
+def loss_and_errors(
+    outputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, squared: bool
+) -> tuple[float, np.ndarray]:
+    """Return the weighted sum of the rows' losses, and its gradient by the outputs."""
+    n_classes, n_rows = outputs.shape
+    errors = outputs.copy()
+    loss = 0.0
+    for row in range(n_rows):
+        label, weight = labels[row], weights[row]
+        if not squared:
+            top, total = -np.inf, 0.0
+            for k in range(n_classes):
+                top = max(top, outputs[k, row])
+            for k in range(n_classes):
+                errors[k, row] = math.exp(outputs[k, row] - top)
+                total += errors[k, row]
+            for k in range(n_classes):
+                errors[k, row] /= total
+            loss += weight * (math.log(total) + top - outputs[label, row])
+        errors[label, row] -= 1
+        for k in range(n_classes):
+            if squared:
+                loss += weight * errors[k, row] ** 2 / 2
+            errors[k, row] *= weight
+    return loss, errors

@@ -1,0 +1,118 @@
+"""A signal as the sum of its wavelet bands."""
+
+from typing import Any
+
+import numpy as np
+import pywt
+
+from sksignal.core import (
+    Block,
+    SignalTransformer,
+    WindowArray,
+    as_wavelet,
+    check_choice,
+    check_wavelet_length,
+    wavelet_level,
+)
+
+
+class DWTBands(SignalTransformer):
+    """Split each channel into its wavelet bands, each as long as the signal.
+
+    Every input channel gives the details ``d1`` (the top octave) to ``d<level>``, then
+    the approximations that are asked for. All details and the last approximation add up
+    to the signal. With a known sampling rate the names carry each band's nominal range,
+    as in ``force_d1_800-1600Hz``.
+
+    Parameters
+    ----------
+    wavelet : str, default="db4"
+        Any discrete wavelet of PyWavelets.
+    level : int, optional
+        Number of details. By default, as many as the shortest training signal allows.
+    approximations : {"last", "all", None}, default="last"
+        Add ``a<level>``, or ``a1`` to ``a<level>``, or none.
+    mode : str, default="periodization"
+        How PyWavelets extends the signal past its ends.
+    sampling_rate : float, optional
+        In Hz, to name the bands of bare arrays.
+
+    Attributes
+    ----------
+    level_ : int
+    bands_ : dict
+        The lowest and highest frequency of each band, by its short name: in Hz, or in
+        cycles per sample if no rate is known.
+
+    See Also
+    --------
+    DWTFeatures : A statistic of each band.
+
+    Examples
+    --------
+    >>> from sksignal import DWTBands
+    >>> bands = DWTBands("haar", 2, sampling_rate=3200)
+    >>> bands.fit_transform([[4, 2, 5, 9]])
+    array([[[ 1., -1., -2.,  2.],
+            [-2., -2.,  2.,  2.],
+            [ 5.,  5.,  5.,  5.]]])
+    >>> bands.get_feature_names_out().tolist()
+    ['ch0_d1_800-1600Hz', 'ch0_d2_400-800Hz', 'ch0_a2_0-400Hz']
+    """
+
+    def __init__(
+        self,
+        wavelet: str = "db4",
+        level: int | None = None,
+        *,
+        approximations: str | None = "last",
+        mode: str = "periodization",
+        sampling_rate: float | None = None,
+    ) -> None:
+        self.wavelet = wavelet
+        self.level = level
+        self.approximations = approximations
+        self.mode = mode
+        self.sampling_rate = sampling_rate
+
+    def _fit(self, windows: WindowArray, y: Any) -> None:
+        check_choice(self.approximations, "approximations", ["last", "all", None])
+        self.level_ = wavelet_level(windows, self.wavelet, self.level, self.mode)
+        self._check_windows(windows)
+        nyquist = (self.sampling_rate_ or 1) / 2
+        levels = range(1, self.level_ + 1)
+        kept = {"last": levels[-1:], "all": levels, None: range(0)}[self.approximations]
+        self.bands_ = {
+            f"d{j}": (nyquist / 2**j, nyquist / 2 ** (j - 1)) for j in levels
+        }
+        self.bands_ |= {f"a{j}": (0.0, nyquist / 2**j) for j in kept}
+
+    def _check_windows(self, windows: WindowArray) -> None:
+        check_wavelet_length(windows, self.wavelet, self.level_)
+
+    def _output_channels(self, names: list[str]) -> list[str]:
+        bands = [
+            f"{band}_{low:g}-{high:g}Hz" if self.sampling_rate_ else band
+            for band, (low, high) in self.bands_.items()
+        ]
+        return [f"{name}_{band}" for name in names for band in bands]
+
+    def _compute(self, block: Block) -> np.ndarray:
+        wavelet = as_wavelet(self.wavelet)
+        coefficients = finer = block.data
+        bands = np.empty(
+            (*finer.shape[:2], len(self.bands_), block.length), finer.dtype
+        )
+        slots = dict(zip(self.bands_, np.moveaxis(bands, 2, 0), strict=True))
+        lengths: list[int] = []
+        # A detail is the difference of two approximations, so only those are rebuilt.
+        for level in range(1, self.level_ + 1):
+            lengths.append(coefficients.shape[-1])
+            smooth = coefficients = pywt.dwt(coefficients, wavelet, self.mode)[0]
+            for length in reversed(lengths):
+                smooth = pywt.idwt(smooth, None, wavelet, self.mode)[..., :length]
+            np.subtract(finer, smooth, out=slots[f"d{level}"])
+            if f"a{level}" in slots:
+                slots[f"a{level}"][:] = smooth
+            finer = smooth
+        return bands.reshape(len(block), -1, block.length)

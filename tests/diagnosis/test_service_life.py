@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn import config_context
+from sklearn.pipeline import make_pipeline as make_stock_pipeline
+
+from sksignal import ServiceLifeEstimator, SlidingWindow, make_pipeline
+
+HZ = np.arange(100, 400, 25)
+SINES = np.sin(2 * np.pi * np.outer(HZ, np.arange(2000) / 1000))
+
+
+def with_spread(*spreads):
+    return np.array([np.exp(-(((HZ - 220) / c) ** 2)) @ SINES for c in spreads])
+
+
+def test_index_is_the_spread_over_the_median_sound_one_at_any_level():
+    with config_context(transform_output="pandas"):
+        life = ServiceLifeEstimator(sampling_rate=1000).fit(with_spread(95, 100, 160))
+        index = life.predict(7 * with_spread(100, 50, 25))
+    assert_allclose(life.reference_spread_, [100], rtol=1e-4)
+    assert_allclose(index, [1, 1 / 2, 1 / 4], rtol=1e-4)
+
+
+def test_channels_count_equally_unless_dead():
+    def recording(*spreads):
+        return [np.vstack([with_spread(*spreads), np.zeros(2000)])]
+
+    life = ServiceLifeEstimator().fit(recording(100, 50))
+    assert_allclose(life.predict(recording(50, 50)), [0.75], rtol=1e-4)
+    with pytest.raises(ValueError, match="constant"):
+        life.fit(np.ones((3, 100)))
+
+
+@pytest.mark.parametrize("make", [make_pipeline, make_stock_pipeline])
+def test_windows_are_pooled(make):
+    life = make(SlidingWindow(400), ServiceLifeEstimator()).fit(with_spread(100))
+    assert_allclose(life.predict(with_spread(100, 50)), [1, 0.5], rtol=1e-4)
