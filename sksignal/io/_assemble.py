@@ -17,7 +17,7 @@ from sksignal.io._time_axis import UnevenTimes, axis_kind, axis_rate
 def assemble(contents: Contents, options: Options, source: object) -> Recording:
     """Choose the channels, settle the rate and stack the samples.
 
-    ``source`` is named in warnings about the rate. With None, the rate is left out.
+    ``source`` is named in warnings. None asks for the samples alone, in silence.
     """
     columns = [c for c in contents.columns if len(c.values) and c.holds_values()]
     # A bare array holds samples alone, whatever they look like.
@@ -34,6 +34,8 @@ def assemble(contents: Contents, options: Options, source: object) -> Recording:
     data = (
         contents.matrix if is_whole and contents.matrix is not None else np.stack(rows)
     )
+    for doubt in contents.doubts if source else []:
+        warnings.warn(f"{source}: {doubt}", stacklevel=5)
     names = [column.name for column in chosen]
     return Recording(
         data.astype(data.dtype.newbyteorder("="), copy=False),
@@ -106,8 +108,9 @@ def _find_conditions(
 def _choose(columns: list[Column], options: Options) -> list[Column]:
     if not columns:
         raise ContentError(
-            "No signal was found in it. If a channel was taken for the time, pass "
-            "time_column=None."
+            "No array or column of numbers was found in it, apart from times. If a "
+            "channel was taken for the time, pass time_column=None. MATLAB tables and "
+            "time series must be saved as plain arrays."
         )
     if options.channels is None:
         # Next to a signal, a handful of gains or filter taps is no candidate.
@@ -131,10 +134,10 @@ def _choose(columns: list[Column], options: Options) -> list[Column]:
 
 
 def _several_candidates(rates: dict[Column, float | None]) -> ContentError:
-    found = [
-        f"{c.name or c.position!r} ({len(c.values)} samples{f' at {rate:g} Hz' if rate else ''})"
-        for c, rate in rates.items()
-    ]
+    found = []
+    for column, rate in rates.items():
+        size = f"{len(column.values)} samples" + (f" at {rate:g} Hz" if rate else "")
+        found.append(f"{column.name or column.position!r} ({size})")
     return ContentError(
         "It holds several candidate signals, which differ in length, sampling rate or "
         f"group: {listing(found)}. Choose those that belong together with channels=."
@@ -173,7 +176,7 @@ def _settle_rate(
 ) -> float | None:
     given = options.sampling_rate
     own_axis = {c: _axis_of(c, axes) for c in chosen if options.time_column is not None}
-    measured = {}
+    measured: dict[Column | None, float | None] = {}
     for axis in dict.fromkeys(filter(None, own_axis.values())):
         if axes.get(axis) == "frequency":
             raise ContentError(
@@ -185,8 +188,9 @@ def _settle_rate(
         except UnevenTimes as error:
             if given is None:
                 raise ContentError(
-                    f"{error} Mend the file, or pass sampling_rate= to take the samples "
-                    "as evenly spaced. If this column is a channel, pass time_column=None."
+                    f"{error} Mend the file, or pass sampling_rate= to take the "
+                    "samples as evenly spaced. If this column is a channel, pass "
+                    "time_column=None."
                 ) from None
             warnings.warn(f"{source}: {error} Using {given:g} Hz.", stacklevel=4)
             return given
@@ -220,17 +224,17 @@ def match_first(recordings: list[Recording], sources: list) -> None:
     for recording, source in zip(recordings, sources, strict=True):
         if channels(recording) != channels(first):
             raise ValueError(
-                f"{source} has the channels {recording.channel_names or len(recording)}, but "
-                f"{sources[0]} has {first.channel_names or len(first)}. Pass channels= to "
-                "choose the same ones from each file; a name may hold *."
+                f"{source} has the channels {channels(recording)}, but {sources[0]} "
+                f"has {channels(first)}. Pass channels= to choose the same ones from "
+                "each file; a name may hold *."
             )
         recording.channel_names = first.channel_names
         rates = [r.sampling_rate or 0.0 for r in (recording, first)]
-        if not np.isclose(*rates, rtol=1e-3, atol=0):
+        if abs(rates[0] - rates[1]) > 1e-3 * max(rates):
             found, needed = (f"{r:g} Hz" if r else "no stated rate" for r in rates)
             raise ValueError(
-                f"{source} has {found}, but {sources[0]} has {needed}. A model needs one "
-                "sampling rate: load each rate on its own and resample, or pass "
+                f"{source} has {found}, but {sources[0]} has {needed}. A model needs "
+                "one sampling rate: load each rate on its own and resample, or pass "
                 "sampling_rate= if the files are wrong."
             )
         # Rates that were measured from time columns differ in their last digits.

@@ -43,7 +43,7 @@ def is_number(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """Tell whether a cell is a number or a time, as opposed to a name or a remark."""
-    return is_number(cell) or bool(TIME.fullmatch(cell))
+    return is_number(cell := tidy(cell)) or bool(TIME.fullmatch(cell))
 
 
 def proves(decimal: str, cell: str) -> bool:
@@ -90,3 +90,10 @@ def unclear_decimal(place: str, text: str) -> ContentError:
         f"{place} holds {text!r}, which leaves the decimal mark in doubt. Pass "
         "decimal=',' or decimal='.'."
     )
+
+
+def usual_decimal(rows: list[list[str]], separator: str) -> str:
+    """Return the decimal mark of a table. Semicolons go with decimal commas."""
+    cells = [cell for row in rows for cell in row if "," in cell and is_number(cell)]
+    has_comma = any(separator == ";" or proves(",", cell) for cell in cells)
+    return "," if has_comma else "."

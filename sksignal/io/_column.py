@@ -57,8 +57,8 @@ class Column:
             )
         if numbers.dtype.kind not in "iuf":
             raise ContentError(
-                f"{self.title} holds {numbers.dtype} values, like a spectrum or a date, "
-                "where real samples are needed. Choose others with channels=."
+                f"{self.title} holds {numbers.dtype} values, like a spectrum or a "
+                "date, where real samples are needed. Choose others with channels=."
             )
         # The extremes show NaN and infinity without a copy of a mapped file.
         if missing == "keep" or np.isfinite([numbers.min(), numbers.max()]).all():
@@ -72,8 +72,8 @@ class Column:
         cell = self.values[first]
         found = "is empty or NaN" if pd.isna(cell) else f"holds {str(cell)!r}"
         raise ContentError(
-            f"{self.place(first)} {found} where a number is needed ({(~known).sum()} of "
-            f"{len(known)} values). Pass missing='interpolate' or 'keep', leave the "
+            f"{self.place(first)} {found} where a number is needed ({(~known).sum()} "
+            f"of {len(known)} values). Pass missing='interpolate' or 'keep', leave the "
             "column out with channels=, or, if the samples start further down, pass "
             "header_lines=."
         )
@@ -85,14 +85,15 @@ class Contents:
 
     columns: list[Column]
     scalars: dict[str, float] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)  # These become warnings.
     matrix: np.ndarray | None = None  # The columns, if they are one unnamed array.
 
 
 def check_width(n_columns: int) -> None:
     if n_columns > MAX_COLUMNS:
         raise ContentError(
-            f"It has {n_columns} columns, more than the limit of {MAX_COLUMNS}. Save it "
-            "with a row per sample and a column per channel."
+            f"It has {n_columns} columns, more than the limit of {MAX_COLUMNS}. Save "
+            "it with a row per sample and a column per channel."
         )
 
 

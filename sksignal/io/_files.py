@@ -104,7 +104,7 @@ def check_size(n_bytes: float, limit: int = MAX_ARRAY_BYTES) -> None:
         )
 
 
-def check_archive(path: Path, limit: int = MAX_ARRAY_BYTES) -> None:
+def check_archive(path: Path | IO[bytes], limit: int = MAX_ARRAY_BYTES) -> None:
     """Refuse a zip archive whose members unpack to more than ``limit`` bytes."""
     with zipfile.ZipFile(path) as archive:
         check_size(sum(member.file_size for member in archive.infolist()), limit)

@@ -1,5 +1,6 @@
 """Read the formats of sound cards and data-acquisition systems."""
 
+import re
 import struct
 from pathlib import Path
 
@@ -23,8 +24,8 @@ def _truncated(found: str) -> ContentError:
 
 def _spectrum(name: str) -> str:
     return (
-        f"{name!r} is a spectrum or another derived function, not a time signal. Export "
-        "the time history, or choose it with channels=."
+        f"{name!r} is a spectrum or another derived function, not a time signal. "
+        "Export the time history, or choose it with channels=."
     )
 
 
@@ -96,8 +97,12 @@ def read_tdms(path: Path, options: Options) -> Contents:
 def read_lvm(path: Path, options: Options) -> Contents:
     """Read a LabVIEW measurement, with its segments joined."""
     lvm_read = require("lvm_read", "lvm_read", path)
+    lines = read_text(path, options.encoding or "cp1252").splitlines()
+    text = "\n".join(line.rstrip(" ") for line in lines)
+    # A blank line opens a segment, so one among the samples or after them must go.
+    text = re.sub(r"\n[\t,]*(?=\n[\t,]*(?:[-\d\n]|\Z)|\Z)", "", text)
     # Given a path, lvm_read would unpickle a file beside it, and write one.
-    file = lvm_read.read_str(read_text(path, options.encoding or "cp1252"))
+    file = lvm_read.read_str(text)
     segments = [file[i] for i in range(file["Segments"]) if file[i]["data"].size]
     if not segments:
         return Contents([])
@@ -108,7 +113,8 @@ def read_lvm(path: Path, options: Options) -> Contents:
         steps
     ):
         raise ContentError(
-            "Its segments differ in channels or sampling rate. Save each in its own file."
+            "Its segments differ in channels or sampling rate. Save each in its own "
+            "file."
         )
     if "Frequency" in first.get("X_Dimension", []):
         raise ContentError(_spectrum(names[-2 if names[-1] == "Comment" else -1]))
@@ -129,15 +135,14 @@ def read_lvm(path: Path, options: Options) -> Contents:
 def read_uff(path: Path, options: Options) -> Contents:
     """Read the functions (dataset 58) of a Universal File."""
     pyuff = require("pyuff", "pyuff", path)
-    size = path.stat().st_size
-    check_size(size, MAX_TEXT_BYTES)
-    with path.open("rb") as stream:
-        stream.seek(max(size - 1024, 0))
-        # pyuff passes over a dataset that has no end.
-        if not stream.read().rstrip(b" \r\n\x1a\0").endswith(b"    -1"):
-            raise _truncated("its last dataset has no end mark")
+    check_size(path.stat().st_size, MAX_TEXT_BYTES)
     file = pyuff.UFF(str(path))
     functions = np.flatnonzero(file.get_set_types() == 58)
+    # pyuff passes in silence over a dataset whose end it does not find.
+    if len(functions) < len(
+        re.findall(rb"    -1 *\r?\n    58[b\s]", path.read_bytes())
+    ):
+        raise _truncated(f"function {len(functions) + 1} has no complete end mark")
     return Contents([_uff_column(file.read_sets(int(i))) for i in functions])
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sksignal.io._cells import is_number, split_unit, tidy
+from sksignal.io._cells import is_number, split_unit, tidy, usual_decimal
 from sksignal.io._column import Column
-from sksignal.io._delimited import SEPARATORS, split, usual_decimal
+from sksignal.io._delimited import SEPARATORS, split
 from sksignal.io._files import ContentError, Options, format_suffix, listing, read_text
 from sksignal.io._layout import HEAD_ROWS
 from sksignal.io._read_signal import READERS
@@ -46,7 +46,7 @@ def _grids(path: Path, options: Options) -> Iterator[tuple[dict[int, list[str]],
             if _is_header(split(line, mark)):
                 body = [x.strip() if mark == " " else x for x in lines[start:]]
                 reader = csv.reader(body, delimiter=mark, skipinitialspace=True)
-                yield {start + reader.line_num: row for row in reader}, mark
+                yield dict(enumerate(reader, start + 1)), mark
 
 
 def read_table(path: Path, options: Options) -> tuple[pd.DataFrame, str]:
@@ -89,8 +89,8 @@ def clean_table(table: pd.DataFrame, decimal: str | None, usual: str) -> pd.Data
     for name in ("file", "label"):
         if table[name].hasnans:
             raise ContentError(
-                f"Row {table[name].isna().idxmax()} has no {name}. Fill it in, or delete "
-                "the row."
+                f"Row {table[name].isna().idxmax()} has no {name}. Fill it in, or "
+                "delete the row."
             )
     typed = {
         name: _typed(table[name], decimal, usual) for name in table if name != "file"
@@ -111,9 +111,12 @@ def _typed(cells: pd.Series, decimal: str | None, usual: str) -> pd.Series:
             usual_decimal=usual,
         )
         numbers = pd.Series(column.numbers(decimal, "keep"), cells.index)
-        # Long serial numbers would be rounded into each other.
-        if numbers.abs().max() < 2**53:
-            return numbers.astype(np.int64) if (numbers % 1 == 0).all() else numbers
+        # Long serial numbers would be rounded into each other, and so would the
+        # labels 1.1 and 1.10.
+        is_whole = (numbers % 1 == 0).all()
+        merges = cells.name == "label" and numbers.nunique() < texts.nunique()
+        if numbers.abs().max() < 2**53 and (is_whole or not merges):
+            return numbers.astype(np.int64) if is_whole else numbers
     texts = texts.map(lambda cell: " ".join(unicodedata.normalize("NFC", cell).split()))
     spelling = {_key(text): text for text in texts.value_counts().index[::-1]}
     return texts.map(lambda text: spelling[_key(text)]).reindex(cells.index)
@@ -151,8 +154,8 @@ def locate(table: pd.DataFrame, folder: Path) -> list[Path]:
             )
         if rows.setdefault(path := path.resolve(), row) != row:
             raise ContentError(
-                f"Rows {rows[path]} and {row} both list {name!r}, which could then be in "
-                "the training set and the test set at once. Delete one of them."
+                f"Rows {rows[path]} and {row} both list {name!r}, which could then be "
+                "in the training set and the test set at once. Delete one of them."
             )
     return list(rows)
 
@@ -178,8 +181,9 @@ def scan_folders(folder: Path) -> pd.DataFrame:
         )
     if skipped:
         warnings.warn(
-            f"Files of unknown format in {folder} were left out: {listing(skipped, 5)}. "
-            "To read them as text, list them in a labels table.",
+            f"Files of unknown format in {folder} were left out: "
+            f"{listing(skipped, 5)}. To read them as text, list them in a labels "
+            "table.",
             stacklevel=3,
         )
     return pd.DataFrame(rows, columns=["file", "label"])

@@ -2,25 +2,31 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, zip_longest
 
 import numpy as np
 import pandas as pd
 
 from sksignal.io._cells import NO_VALUE, is_number, is_value
-from sksignal.io._column import Column, series_values
+from sksignal.io._column import Column, Contents, series_values
 from sksignal.io._files import ContentError
 from sksignal.io._rates import header_rate
 
 HEAD_ROWS = 1000  # The samples must start within this many rows.
-N_PROBES = 9
+N_PROBES = 7
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%]|\S+/\S+|°.?|[mnk\u00b5\u03bcu]?(?:s|g|v|a|n|m|pa|hz|nm|w)|"
     r"(?:milli|micro)?(?:sec|second|volt|amp|newton)s?|rpm|bar|psi|deg.?|db|sequence",
     re.I,
+)
+_REMARKS = re.compile(r"comment|remark|note|event|mark|start|increment", re.I)
+_LENGTH = re.compile(
+    r"^\W*(?:(?:number of )?(?:data )?(?:points|samples)|record length)"
+    r"[ :=\t]+(\d+)\s*$",
+    re.I | re.M,
 )
 Row = list[str]
 
@@ -31,20 +37,12 @@ class Layout:
 
     start: int
     filled: list[int]  # The columns that a typical row of samples fills with values.
+    width: int
+    typical: list[Row]
     names: dict[int, str]
     units: dict[int, str]
     rate: float | None
-
-
-def probes(rows: list) -> list:
-    """Return the last few of the leading rows that are not blank."""
-    found = []
-    for row in reversed(rows):
-        if any(c.strip(" \t\r\n,;") for c in ([row] if isinstance(row, str) else row)):
-            found.append(row)
-            if len(found) == N_PROBES:
-                break
-    return found[::-1]
+    length: int  # The number of samples that the header announces, or 0.
 
 
 def _cell(row: Row, column: int) -> str:
@@ -55,52 +53,57 @@ def _value_columns(row: Row) -> list[int]:
     return [column for column, cell in enumerate(row) if is_value(cell)]
 
 
-def find_layout(rows: Sequence[Row], typical: list[Row], start: int | None) -> Layout:
-    """Find the layout of the leading ``rows``, given some ``typical`` late ones."""
-    patterns = Counter(tuple(_value_columns(row)) for row in typical)
-    del patterns[()]
+def find_layout(rows: Sequence[Row], start: int | None) -> Layout:
+    """Find the layout of a grid's leading rows, whose last ones are samples."""
+    late = (rows[i] for i in reversed(range(start or 0, len(rows))))
+    with_values = ((row, found) for row in late if (found := _value_columns(row)))
+    typical = list(islice(with_values, N_PROBES))
+    patterns = Counter(tuple(found) for _, found in typical)
     if not patterns:
         raise ContentError(
             f"No rows of numbers were found in its first {HEAD_ROWS} rows. A signal "
             "needs a row per sample, with plain numbers. If it starts further down, "
             "pass header_lines=."
         )
-    filled = list(max(patterns, key=lambda p: (patterns[p], len(p))))
+    # A damaged row has fewer values than a sound one, and a header row may too.
+    filled = list(max(patterns, key=lambda p: (min(patterns[p], 3), len(p), -p[0])))
+    samples = [row for row, found in typical if set(found) >= set(filled)]
     if start is None:
-        start = _first_sample(rows, filled, typical)
+        start = _first_sample(rows, filled, has_labels=_is_word(samples[0][0]))
     header = [rows[i] for i in range(start) if any(rows[i])]
     names, units = _names_and_units(header, filled)
-    return Layout(start, filled, names, units, header_rate(header))
+    width = max(
+        map(len, [*samples, *map(rows.__getitem__, range(start, len(rows))[:2])])
+    )
+    announced = _LENGTH.search("\n".join(map("\t".join, header)))
+    length = int(announced[1]) if announced else 0
+    return Layout(
+        start, filled, width, samples, names, units, header_rate(header), length
+    )
 
 
-def _first_sample(rows: Sequence[Row], filled: list[int], typical: list[Row]) -> int:
-    def n_values(i: int) -> int:
-        return sum(is_value(_cell(rows[i], column)) for column in filled)
+def _first_sample(rows: Sequence[Row], filled: list[int], has_labels: bool) -> int:
+    def cells(i: int) -> Row:
+        return [_cell(rows[i], column) for column in filled]
 
-    start = next(i for i in range(len(rows)) if n_values(i) == len(filled))
-    below = [rows[i] for i in range(start + 1, min(start + 6, len(rows)))]
-    if _numbers_the_columns(rows[start], below, filled):
+    start = next(i for i in range(len(rows)) if all(map(is_value, cells(i))))
+    if _numbers_the_columns(map(cells, range(start, len(rows)))):
         return start + 1
-    # Damaged samples must not pass for header. They lie between the names and the
-    # first sound row, or lack the label that starts a line such as "Gain,10,1".
-    has_labels = any(_is_word(row[0]) for row in typical[-1:])
-    first = start
-    is_header = False
-    for i in reversed(range(start)):
-        cells = [_cell(rows[i], column) for column in filled]
-        if not any(rows[i]):
-            continue
-        if not n_values(i) and any(map(_is_word, cells)):
-            if not (is_header and first - i == 2 and all(map(_is_word, cells))):
+    # Damaged samples must not pass for header. They reach up to the names, or to a
+    # setting such as "Gain,10,1", which starts with a word and has no names above it.
+    above = [i for i in reversed(range(start)) if any(rows[i])]
+    for i, higher in zip_longest(above, above[1:]):
+        has_values = any(map(is_value, cells(i)))
+        if not has_values and (any(map(_is_word, cells(i))) or _is_units(cells(i))):
+            break
+        if _is_word(rows[i][0]) and not (has_labels and has_values and len(filled) > 1):
+            follows_names = higher is not None and all(map(_is_word, cells(higher)))
+            if not (has_values and follows_names and len(filled) > 1):
                 break
-            return i + 1
-        if _is_word(rows[i][0]) and not (has_labels and len(filled) > 1):
-            if _numbers_the_columns(rows[i], below, filled):
-                break
-            is_header = True
-        elif not is_header and not _is_units(cells):
-            first = i
-    return first
+        elif not any(cells(i)) or _numbers_the_columns(map(cells, range(i, len(rows)))):
+            break
+        start = i
+    return start
 
 
 def _is_word(cell: str) -> bool:
@@ -108,75 +111,61 @@ def _is_word(cell: str) -> bool:
 
 
 def _is_units(cells: Row) -> bool:
-    cells = [cell for cell in cells if cell]
-    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) - 1 >= 0
+    matches = [bool(_UNIT.fullmatch(cell)) for cell in cells if cell]
+    if all(map(NO_VALUE.fullmatch, cells)):
+        return len(cells) > 1 and "-" in cells
+    return any(matches) and 2 * sum(matches) >= len(matches)
 
 
-def _numbers_the_columns(row: Row, below: list[Row], filled: list[int]) -> bool:
+def _numbers_the_columns(rows: Iterator[Row]) -> bool:
     """Recognise ``0,1,2`` or ``,0,1``, which pandas writes for unnamed columns."""
-    cells = [_cell(row, column) for column in filled]
-    numbered = cells if is_value(cells[0]) else cells[1:]
+    cells = next(rows)
+    numbered = cells if cells[0] else cells[1:]
     counts = [[str(i + origin) for i in range(len(numbered))] for origin in (0, 1)]
-    if len(cells) < 2 or numbered not in counts:
+    if len(cells) < 2 or numbered not in counts[: 1 + bool(cells[0])]:
         return False
-    if numbered is not cells:
-        return numbered == counts[0] or _is_word(cells[0])
-    first = [_cell(r, filled[0]).replace(",", ".") for r in [row, *below]]
-    last = [_cell(r, filled[-1]) for r in below]
-    if not below or any(cell.lstrip("-").isdigit() for cell in last):
+    if not cells[0]:
+        return True
+    below = list(islice(rows, 5))
+    if not below or any(row[-1].lstrip("-").isdigit() for row in below):
         return False
     # A time of 0 beside a sample of 1 looks the same, but the times go on rising.
+    first = [row[0].replace(",", ".") for row in [cells, *below]]
     return not all(b > a for a, b in pairwise(pd.to_numeric(first, errors="coerce")))
 
 
 def _names_and_units(header: list[Row], filled: list[int]) -> tuple[dict, dict]:
-    def spans_the_samples(row: Row) -> bool:
-        return all(_cell(row, column) for column in filled[1:] or filled)
-
-    def read(row: Row) -> dict[int, str]:
+    def names(row: Row) -> dict[int, str]:
+        """Return the names in a row, unless it is a title or a setting."""
+        cells = [_cell(row, column) for column in filled]
+        if not all(cells[1:] or cells):
+            return {}
+        if any(map(is_number, cells)):
+            # In "time,1,2" the numbers are names.
+            is_counted = cells[1:] == [str(i) for i in range(1, len(cells))]
+            return {filled[0]: cells[0]} if is_counted and _is_word(cells[0]) else {}
         return dict(enumerate([row[0].lstrip("#% ") or row[0], *row[1:]]))
 
     if not header:
         return {}, {}
     *above, last = header
-    cells = [_cell(last, column) for column in filled]
-    if above and _is_units(cells) and spans_the_samples(above[-1]):
-        upper = [_cell(above[-1], column) for column in filled]
-        # The "g" of a lone column is a unit; "a" under a title is a name.
-        if not any(map(is_number, upper)):
-            return read(above[-1]), {i: c.strip("[]() ") for i, c in enumerate(last)}
-    if spans_the_samples(last) and not any(map(is_value, cells)):
-        return read(last), {}
-    if _is_word(cells[0]) and all(cell.isdigit() for cell in cells[1:]):
-        return {filled[0]: cells[0]} if cells[1:2] in (["0"], ["1"]) else {}, {}
-    return {}, {}
+    if above and _is_units([_cell(last, c) for c in filled]) and names(above[-1]):
+        return names(above[-1]), {i: cell.strip("[]() ") for i, cell in enumerate(last)}
+    return names(last), {}
 
 
-def table_columns(table: pd.DataFrame, layout: Layout, decimal: str) -> list[Column]:
+def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Contents:
     """Name the columns of the rows of samples, less blank rows and a footer."""
     cells = [series_values(series) for _, series in table.items()]
     empty = np.array([pd.isna(values) for values in cells])
-    keep = ~empty.all(axis=0)
-    for row in np.flatnonzero(keep)[: -N_PROBES // 2 : -1]:
-        text = cells[0][row]
-        is_footer = isinstance(text, str) and not re.match(r"\W?\d", text)
-        if not (is_footer and layout.filled != [0] and empty[1:, row].all()):
-            break
-        keep[row] = False
-    if not keep.any():
-        raise ContentError("No samples follow its header. Check header_lines=.")
-    if len(layout.filled) == 1 and empty[layout.filled[0]][~empty.all(axis=0)].size:
-        # Alone in its row, an empty cell cannot be told from a blank row.
-        if (~empty).any(axis=1).sum() == 1:
-            first, *_, last = np.flatnonzero(keep)[[0, -1]]
-            keep[first:last] = True
-    rows = slice(None) if keep.all() else keep
-    columns = []
+    rows = _sample_rows(cells[0], empty, layout)
+    index = table.index[rows]
+    contents = Contents([], doubts=_doubts(index, empty, layout))
     for position, values in enumerate(cells):
         name = layout.names.get(position, "")
         # Some oscilloscopes write their settings to the left of the samples.
         is_setting = not name and position < layout.filled[0]
-        if is_setting or empty[position].all():
+        if is_setting or (is_empty := empty[position, rows]).all():
             continue
         values = values[rows]
         column = Column(
@@ -184,19 +173,54 @@ def table_columns(table: pd.DataFrame, layout: Layout, decimal: str) -> list[Col
             values.astype(np.float64) if _fits_float(values) else values,
             unit=layout.units.get(position, ""),
             rate=layout.rate,
-            rows=table.index[rows],
+            rows=index,
             usual_decimal=decimal,
             position=position,
         )
-        if not name and position > layout.filled[-1] and column.holds_values():
-            stray = column.place(int(empty[position][rows].argmin()))
-            if empty[position][rows].any():
-                raise ContentError(
-                    f"{stray} holds a value where other rows have none. Mend that row; "
-                    "a comma inside a number needs quotes or another separator."
-                )
-        columns.append(column)
-    return columns
+        is_extra = not name and position > layout.filled[-1]
+        if is_extra and is_empty.mean() > 0.5 and column.holds_values():
+            raise ContentError(
+                f"{column.place(int(is_empty.argmin()))} holds a value where other "
+                "rows have none. Mend that row."
+            )
+        contents.columns.append(column)
+    return contents
+
+
+def _doubts(index: pd.Index, empty: np.ndarray, layout: Layout) -> list[str]:
+    """Say what may be missing from a table that can be read all the same."""
+    doubts = [
+        f"Column {name!r} is empty and was left out."
+        for position, name in layout.names.items()
+        if name
+        and position < len(empty)
+        and empty[position].all()
+        and not _REMARKS.match(name)
+    ]
+    if len(empty) == 1 and (blank := np.flatnonzero(np.diff(index) > 1)).size:
+        doubts.append(
+            f"The blank {index.name} {index[blank[0]] + 1} was skipped. In a lone "
+            "column it may be a missing sample: write NaN there if it is."
+        )
+    if len(index) < layout.length:
+        doubts.append(
+            f"The header announces {layout.length} samples, but {len(index)} follow. "
+            "The file may be truncated."
+        )
+    return doubts
+
+
+def _sample_rows(
+    first: np.ndarray, empty: np.ndarray, layout: Layout
+) -> np.ndarray | slice:
+    """Select the rows of samples, given the first column and which cells are empty."""
+    keep = np.asarray(~empty.all(axis=0))
+    if first.dtype == object and layout.filled != [0]:
+        for row in np.flatnonzero(keep)[::-1]:  # A footer, such as "[End]".
+            if not empty[1:, row].all() or re.match(r"\W*\d|[-+.]$", str(first[row])):
+                break
+            keep[row] = False
+    return slice(None) if keep.all() else keep
 
 
 def _fits_float(values: np.ndarray) -> bool:

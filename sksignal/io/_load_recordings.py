@@ -83,16 +83,16 @@ def load_recordings(
     """
     options = Options(channels, sampling_rate, lazy=lazy, **read_options)
     names = as_list(conditions)
-    if isinstance(source, pd.DataFrame):
-        path, folder, table = None, Path(), source.reset_index(drop=True)
-    elif (path := Path(source).expanduser()).is_dir():
-        path, folder, table = None, path, scan_folders(path)
-    with reading(path) if path else nullcontext():
-        usual = "."
-        if path:
-            folder, (table, usual) = path.parent, read_table(path, options)
+    path = Path() if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+    with nullcontext() if path.is_dir() else reading(path):
+        if isinstance(source, pd.DataFrame):
+            table, usual = source.reset_index(drop=True), "."
+        elif path.is_dir():
+            table, usual = scan_folders(path), "."
+        else:
+            table, usual = read_table(path, options)
         table = clean_table(table, options.decimal, usual)
-        paths = locate(table, folder)
+        paths = locate(table, path if path.is_dir() else path.parent)
         columns = {n: condition_values(table, n, options.decimal) for n in names}
         rates = condition_values(table, "sampling_rate", options.decimal)
     listed = {name: values for name, values in columns.items() if values is not None}

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -91,7 +92,7 @@ def recordings_from_table(
         recordings.append(Recording(recording, conditions=steady))
     match_first(recordings, [f"Recording {key}" for key in metadata.to_dict("records")])
 
-    target = None
+    target: Any = None
     if label is not None:
         labels = table[label].to_numpy()
         labels = np.array(labels.tolist()) if labels.dtype == object else labels
@@ -113,7 +114,7 @@ def _check_table(table: pd.DataFrame, roles: list, conditions: list) -> pd.DataF
             )
         if name in roles and table[name].hasnans:
             raise ValueError(
-                f"Column {name!r} is empty in row {table[name].isna().argmax()}. Fill it "
-                "in, or drop the row."
+                f"Column {name!r} is empty in row {table[name].isna().argmax()}. Fill "
+                "it in, or drop the row."
             )
     return table

@@ -1,8 +1,9 @@
 """Sampling rates as headers and variables state them."""
 
 import re
+from collections.abc import Iterable
 
-from sksignal.io._cells import NUMBER, split_unit
+from sksignal.io._cells import split_unit
 
 SECONDS = {
     spelling: seconds
@@ -21,11 +22,15 @@ HERTZ = {
     for prefix, factor in [("", 1.0), ("k", 1e3), ("m", 1e6), ("g", 1e9)]
     for unit in ("hz", "s/s", "sa/s", "sps", "samples/s")
 }
-_RATE = r"sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)(?:_hz)?|s?fs|sr|srate|sfreq"
-_STEP = r"(?:sampl(?:e|ing)|time)[ _]?(?:interval|period|step)|delta[ _]?t|dt|t?interval|increment"
+_RATE = r"sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)(?:_hz)?|fs|sr|srate|sfreq"
+_STEP = (
+    r"(?:sampl(?:e|ing)|time)[ _]?(?:interval|period|step)|delta[ _]?t|dt|"
+    r"t?interval|increment"
+)
 _SETTING = re.compile(
-    rf"(?:^|[\t#;,] ?)\W*(?P<key>{_RATE}|{_STEP}) ?(?P<bracket>[(\[][^)\]]*[)\]])?[ :=\t]+"
-    r"(?P<value>[\d.,]*\d(?:e[-+]?\d+)?)(?P<more>(?:\t\d[^\t]*)*)[ \t]*(?P<unit>[^\s,;]*)",
+    rf"(?:^|[\t#;,])\W*(?P<name>(?:{_RATE}|{_STEP})(?: ?[(\[][^)\]]*[)\]])?)[ :=\t]+"
+    r"(?P<value>[\d.,]*\d(?:e[-+]?\d+)?)(?P<more>(?:\t\d[^\t]*)*)"
+    r"[ \t]*(?P<unit>[^\s,;]*)",
     re.I,
 )
 
@@ -38,7 +43,7 @@ def round_rate(step: float, tolerance: float = 5e-6) -> float:
         if abs(rate * step - 1) <= tolerance:
             return rate
         if abs((short := float(f"{step:.{digits}e}")) / step - 1) <= 1e-10:
-            return 1 / short
+            return float(f"{1 / short:.12g}")
     return 1 / step
 
 
@@ -60,23 +65,26 @@ def header_rate(header: list[list[str]]) -> float | None:
     lines = ["\t".join(row) for row in header]
     if len(header) > 1:
         lines += [f"{name}\t{value}" for name, value in zip(*header[-2:], strict=False)]
-    rates = set()
-    for match in filter(None, map(_SETTING.search, lines)):
-        text = match["value"]
-        # A number that reads two ways, or goes on in the next cell, states nothing.
-        if set(match["more"].split()) - {text} or re.fullmatch(
-            r"[1-9]\d?\d?,\d{3}", text
-        ):
-            continue
-        unit = match["unit"].casefold()
-        if match["unit"][-1:] in (":", "="):
-            unit = ""
-        is_hertz = unit == "hz" or "hz" in (match["bracket"] or "").lower()
-        if is_hertz and re.fullmatch(r"[1-9]\d?\d?\.\d00", text) and "k" not in unit:
-            continue
-        if NUMBER["."].fullmatch(text := text.replace(",", ".")):
-            rates.add(
-                named_rate(match["key"] + (match["bracket"] or ""), float(text), unit)
-            )
-    rates.discard(None)
-    return max(rates) if rates and max(rates) < 1.001 * min(rates) else None
+    matches = filter(None, map(_SETTING.search, lines))
+    return only_rate(map(_setting_rate, matches))
+
+
+def _setting_rate(match: re.Match) -> float | None:
+    text = match["value"]
+    # A number that goes on in the next cell, or that reads two ways, states nothing.
+    if set(match["more"].split()) - {text} or text.count(".") + text.count(",") > 1:
+        return None
+    if (
+        re.fullmatch(r"[1-9]\d?\d?,\d{3}|[1-9]\d?\.\d{3}", text)
+        and "k" not in match[0].lower()
+    ):
+        return None
+    is_next_setting = match["unit"].endswith((":", "="))
+    unit = "" if is_next_setting else match["unit"]
+    return named_rate(match["name"], float(text.replace(",", ".")), unit)
+
+
+def only_rate(rates: Iterable[float | None]) -> float | None:
+    """Return the rate on which all stated ones agree, if they do."""
+    stated = [rate for rate in rates if rate]
+    return stated[0] if stated and max(stated) < 1.001 * min(stated) else None

@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sksignal.io._cells import is_value
+from sksignal.io._cells import is_value, usual_decimal
 from sksignal.io._column import Contents, check_width
-from sksignal.io._delimited import usual_decimal
 from sksignal.io._files import (
     MAX_TEXT_BYTES,
     ContentError,
@@ -18,7 +17,7 @@ from sksignal.io._files import (
     listing,
     require,
 )
-from sksignal.io._layout import HEAD_ROWS, find_layout, probes, table_columns
+from sksignal.io._layout import HEAD_ROWS, find_layout, table_contents
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -32,7 +31,7 @@ def read_sheets(path: Path) -> dict[str, list[list]]:
     sheets = {}
     with calamine.CalamineWorkbook.from_path(path) as book:
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             check_size(8 * sheet.total_height * sheet.total_width, MAX_TEXT_BYTES)
             sheets[name] = sheet.to_python(skip_empty_area=False)
     return sheets
@@ -59,7 +58,8 @@ def _choose_sheet(sheets: dict[str, list[list]], sheet: int | str | None) -> lis
         names = [name for name in sheets if sizes[name] > max(sizes.values()) / 20]
         if len(names) > 1:
             raise ContentError(
-                f"Several sheets hold numbers: {listing(names)}. Choose one with sheet=."
+                f"Several sheets hold numbers: {listing(names)}. Choose one with "
+                "sheet=."
             )
         return sheets[names[0]] if names else []
     for index, name in enumerate(sheets):
@@ -74,9 +74,8 @@ def read_spreadsheet(path: Path, options: Options) -> Contents:
     rows = _choose_sheet(read_sheets(path), options.sheet)
     check_width(len(rows[0]) if rows else 0)
     head = as_text(rows[: HEAD_ROWS + (options.header_lines or 0)])
-    typical = probes(head[options.header_lines :])
-    layout = find_layout(head, typical, options.header_lines)
+    layout = find_layout(head, options.header_lines)
     index = pd.RangeIndex(layout.start + 1, len(rows) + 1, name="row")
     table = pd.DataFrame(rows[layout.start :], index)
     table = table.where(table != "", np.nan).infer_objects()
-    return Contents(table_columns(table, layout, usual_decimal(typical, "\t")))
+    return table_contents(table, layout, usual_decimal(layout.typical, "\t"))

@@ -30,7 +30,9 @@ class UnevenTimes(ContentError):
 
 def _name_and_unit(column: Column) -> tuple[str, str]:
     """Read ``Time (ms)``, ``time_ms`` and ``time/ms`` alike."""
-    name, unit = split_unit(column.name.removeprefix(column.group))
+    name, unit = split_unit(
+        re.sub(r"\[\d+\]$", "", column.name.removeprefix(column.group))
+    )
     words = re.findall(r"[^\W_]+", name)
     if not unit and words and (words[-1] in SECONDS or words[-1] == "hz"):
         unit = words.pop()
@@ -50,6 +52,8 @@ def _rises_steadily(column: Column, decimal: str | None) -> bool:
         return False
     values = column.numbers(decimal, "keep")[:1000].astype(np.float64)
     steps = np.diff(values[np.isfinite(values)])
+    if len(steps) and steps.min() == steps.max():
+        return steps[0] > 0
     if not len(steps) or (steps < 0).mean() > 0.02 or not (steps > 0).any():
         return False
     step = np.median(steps[steps > 0])
@@ -68,17 +72,18 @@ def axis_kind(column: Column, columns: list[Column], decimal: str | None) -> str
         return "time"
     if len(columns) == 1:
         return None
-    is_first = column is columns[0]
+    is_first = column is columns[0] or column.name == f"{column.group}[0]"
     if _FREQUENCY_NAME.fullmatch(name) or (unit in ("hz", "khz") and name in ("", "x")):
         kind = "frequency"
     elif _INDEX_NAME.fullmatch(name) or unit == "sequence" or column.name == "#":
         kind = "index"
     elif unit in SECONDS or (_MAYBE_TIME_NAME.fullmatch(name) and (name or is_first)):
-        is_coordinate = name == "x" and any(c.name.casefold() == "y" for c in columns)
-        kind = None if is_coordinate and unit not in SECONDS else "time"
+        if name == "x" and not unit and any(c.name.casefold() == "y" for c in columns):
+            return None
+        kind = "time"
     else:
         return None
-    return kind if kind and _rises_steadily(column, decimal) else None
+    return kind if _rises_steadily(column, decimal) else None
 
 
 def _parse_times(column: Column) -> np.ndarray:
@@ -113,11 +118,13 @@ def _offsets(column: Column, decimal: str | None) -> tuple[np.ndarray, float | N
     if values.dtype.kind in "mM":
         return (values - values[0]) / np.timedelta64(1, "s"), 1.0
     if _holds_times(column):
-        seconds = _parse_times(column)
-        return seconds - seconds[0], 1.0
+        times = _parse_times(column)
+        return times - times[0], 1.0
     values = column.numbers(decimal, "keep")
-    values = values.astype(np.float64 if values.dtype.kind == "f" else np.int64)
-    offsets = (values - values[0]).astype(np.float64)
+    values = values.astype(
+        np.float64 if values.dtype.kind == "f" else np.int64, copy=False
+    )
+    offsets = np.asarray(values - (values[0] if np.isfinite(values[0]) else 0), float)
     name, unit = _name_and_unit(column)
     if unit:
         return offsets, SECONDS.get(unit)
@@ -136,8 +143,11 @@ def axis_rate(column: Column, decimal: str | None) -> float | None:
         raise UnevenTimes(f"{column.place(int(known.argmin()))} is not a time.")
     if len(offsets) < 2:
         return None
-    samples, steps = np.arange(len(offsets)), np.diff(offsets)
+    steps = np.diff(offsets)
     low, high = steps.min(), steps.max()
+    if low == high > 0:
+        return seconds and round_rate(low * seconds, 1e-9)
+    samples = np.arange(len(offsets))
     is_regular = high - low < 0.9 * low
     ticks = np.flatnonzero(steps > 0.75 * high) + 1
     # A clock with too few digits stands still, or takes one step and two by turns.
@@ -155,8 +165,8 @@ def axis_rate(column: Column, decimal: str | None) -> float | None:
         usual = np.median(steps)
         worst = int(abs(steps - usual).argmax())
         raise UnevenTimes(
-            f"{column.place(worst + 1)} is {steps[worst]:.6g} after the one before, and "
-            f"the usual step is {usual:.6g}: the times are uneven or have a gap."
+            f"{column.place(worst + 1)} is {steps[worst]:.6g} after the one before, "
+            f"and the usual step is {usual:.6g}: the times are uneven or have a gap."
         )
     if seconds is None:
         return None

@@ -19,15 +19,21 @@ from sksignal.io._files import (
     check_size,
     require,
 )
-from sksignal.io._rates import named_rate
+from sksignal.io._rates import named_rate, only_rate
 
 Variable = tuple[str, Any]  # A path such as "run.sensor[2].values", and an array.
 _MATLAB_NUMBER = re.compile(rb"double|single|u?int\d+")
 
 
-def _as_channels(array: np.ndarray) -> np.ndarray:
+def _as_channels(array: np.ndarray, title: str) -> np.ndarray:
     """Return a vector or matrix as ``(channels, time)``: time is the longer axis."""
     array = np.atleast_2d(array.squeeze())
+    if array.ndim > 2:
+        raise ContentError(
+            f"{title} has the shape {array.shape}, and one recording has at most two "
+            "axes. Choose another variable with channels=, or load the array yourself: "
+            "(recordings, channels, time) is an X for every model."
+        )
     array = array.T if array.shape[0] > array.shape[1] else array
     check_width(len(array))
     return array
@@ -37,19 +43,16 @@ def _parent(name: str) -> str:
     return name[: name.rfind(".") + 1]
 
 
-def _gather(variables: Iterable[Variable]) -> Contents:
+def _gather(variables: Iterable[Variable], options: Options) -> Contents:
     """Sort variables into series and single numbers, such as the sampling rate."""
     contents = Contents([])
     for name, value in variables:
         array = np.asarray(value)
-        if (
-            array.dtype.kind not in "iufcmM"
-            or not array.size
-            or array.squeeze().ndim > 2
-        ):
+        is_ignored = options.channels is not None and array.squeeze().ndim > 2
+        if array.dtype.kind not in "iufcmM" or not array.size or is_ignored:
             continue
         if array.size > 1:
-            rows = _as_channels(array)
+            rows = _as_channels(array, repr(name))
             for i, row in enumerate(rows):
                 group = name if len(rows) > 1 else _parent(name)
                 label = f"{name}[{i}]" if len(rows) > 1 else name
@@ -71,8 +74,7 @@ def _gather(variables: Iterable[Variable]) -> Contents:
         found = [rates[n] for n in around if len(_parent(n)) == depth] or list(
             rates.values()
         )
-        if found and max(found) < 1.001 * min(found):
-            column.rate = found[0]
+        column.rate = only_rate(found)
     return contents
 
 
@@ -139,11 +141,10 @@ def read_matlab(path: Path, options: Options) -> Contents:
         with require("h5py", "h5py", path).File(path, "r") as file:
             datasets = list(_walk_v73("", file, 0))
             check_size(sum(dataset.nbytes for _, dataset in datasets))
-            return _gather((name, dataset[()].T) for name, dataset in datasets)
+            return _gather(((name, data[()].T) for name, data in datasets), options)
     check_size(_unpacked_size_v5(path) if version == 1 else path.stat().st_size)
-    # Without mat_dtype, doubles that happen to be whole come back as small integers.
-    variables = matlab.loadmat(str(path), simplify_cells=True, mat_dtype=True)
-    return _gather(_walk_v5("", variables, 0))
+    variables = matlab.loadmat(str(path), simplify_cells=True)
+    return _gather(_walk_v5("", variables, 0), options)
 
 
 def _check_plain(dtype: np.dtype) -> None:
@@ -183,13 +184,8 @@ def read_npy(path: Path, options: Options) -> Contents:
         check_size(np.prod(shape, dtype=float) * dtype.itemsize)
     array = np.asarray(np.load(path, mmap_mode="r" if options.lazy else None))
     if dtype.names:
-        return _gather(_fields("", array))
-    if array.squeeze().ndim > 2:
-        raise ContentError(
-            f"Its array has the shape {shape}, and one recording has at most two axes. "
-            "For (recordings, channels, time), pass numpy.load(path) to the model as X."
-        )
-    matrix = _as_channels(array)
+        return _gather(_fields("", array), options)
+    matrix = _as_channels(array, "Its array")
     columns = [Column("", row, position=i) for i, row in enumerate(matrix)]
     return Contents(columns, matrix=matrix)
 
@@ -205,13 +201,8 @@ def read_npz(path: Path, options: Options) -> Contents:
                 check_size(np.prod(shape, dtype=float) * dtype.itemsize)
                 file.seek(0)
                 array = np.lib.format.read_array(file)
-            if array.squeeze().ndim > 2:
-                raise ContentError(
-                    f"{member} has the shape {shape}, and one recording has at most two "
-                    "axes. Read such a collection with numpy.load."
-                )
             variables += _fields(member.removesuffix(".npy"), array)
-    return _gather(variables)
+    return _gather(variables, options)
 
 
 def read_parquet(path: Path, options: Options) -> Contents:
@@ -228,5 +219,5 @@ def read_parquet(path: Path, options: Options) -> Contents:
         if isinstance(v, int | float)
     ]
     for column in columns:
-        column.rate = next(filter(None, rates), None)
+        column.rate = only_rate(rates)
     return Contents(columns)

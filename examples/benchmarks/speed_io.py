@@ -1,0 +1,149 @@
+"""Reading and saving, beside the libraries that do the work underneath."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import skops.io
+from harness import SMALL, WRAPPER, Case
+from nptdms import ChannelObject, TdmsFile, TdmsWriter
+from scipy.io import loadmat, savemat, wavfile
+from sklearn.ensemble import RandomForestClassifier
+
+import sksignal
+from sksignal.core import thread_map
+
+
+def write_text(path, data):
+    frame = pd.DataFrame(
+        {"time": np.arange(data.shape[1]) / 1000, "x": data[0], "y": data[1]}
+    )
+    frame.to_csv(path, index=False, float_format="%.6f")
+
+
+def read_text(path):
+    return pd.read_csv(path).to_numpy()[:, 1:].T
+
+
+def write_tdms(path, data):
+    with TdmsWriter(path) as writer:
+        writer.write_segment(
+            [ChannelObject("rig", f"a{i}", x) for i, x in enumerate(data)]
+        )
+
+
+def write_wav(path, data):
+    wavfile.write(path, 1000, (data.T * 4000).astype(np.int16))
+
+
+# How to write each format, and how to get a (channels, time) array with its library.
+FORMATS = {
+    "csv": (write_text, read_text),
+    "npy": (np.save, np.load),
+    "mat": (
+        lambda path, data: savemat(path, {"acc": data.T}, do_compression=True),
+        lambda path: loadmat(path)["acc"].T,
+    ),
+    "wav": (write_wav, lambda path: wavfile.read(path)[1].T / np.float32(2**15)),
+    "tdms": (
+        write_tdms,
+        lambda path: np.stack([c[:] for c in TdmsFile.read(path)["rig"].channels()]),
+    ),
+    "parquet": (
+        lambda path, data: pd.DataFrame(data.T, columns=["x", "y"]).to_parquet(path),
+        lambda path: pd.read_parquet(path).to_numpy().T,
+    ),
+}
+
+
+def same(ours, theirs):
+    np.testing.assert_array_equal(np.asarray(ours), np.asarray(theirs))
+
+
+def reading_cases(folder, rng):
+    for suffix, (write, read) in FORMATS.items():
+        write(path := folder / f"long.{suffix}", rng.normal(size=(2, 1_000_000)))
+        ours, theirs = partial(sksignal.read_signal, path), partial(read, path)
+        yield Case(
+            f"read_signal, {suffix}, 2 x 1M",
+            ours,
+            {"its library": theirs},
+            WRAPPER,
+            same,
+        )
+
+    write_text(path := folder / "short.csv", rng.normal(size=(2, 100)))
+    ours, theirs = partial(sksignal.read_signal, path), partial(read_text, path)
+    yield Case("read_signal, csv, 2 x 100", ours, {"pandas": theirs}, SMALL, same)
+
+    for n_files, length in [(20, 100_000), (100, 10_000)]:
+        (root := folder / str(length) / "sound").mkdir(parents=True)
+        write_text(root / "0.csv.gz", rng.normal(size=(2, length)))
+        for i in range(1, n_files):
+            (root / f"{i}.csv.gz").write_bytes((root / "0.csv.gz").read_bytes())
+        paths = sorted(root.iterdir())
+        yield Case(
+            f"load_recordings, {n_files} csv.gz of 2 x {length:,}",
+            lambda root=root: (
+                sksignal.load_recordings(root.parent, progress=False).data
+            ),
+            {
+                "pandas": lambda paths=paths: [read_text(path) for path in paths],
+                "pandas in threads": partial(thread_map, read_text, paths),
+            },
+            WRAPPER,
+            same,
+        )
+
+
+def table_cases(rng):
+    for n_runs, length, target in [(200, 10_000, WRAPPER), (4, 100, SMALL)]:
+        table = pd.DataFrame(rng.normal(size=(n_runs * length, 3)), columns=list("xyz"))
+        table["run"] = np.repeat(np.arange(n_runs), length)
+
+        def groupby(table=table):
+            return [part[list("xyz")].to_numpy().T for _, part in table.groupby("run")]
+
+        yield Case(
+            f"recordings_from_table, {n_runs} x 3 x {length:,}",
+            lambda table=table: sksignal.recordings_from_table(table, "run").data,
+            {"pandas groupby": groupby},
+            target,
+            same,
+        )
+
+
+def model_cases(folder, rng):
+    for n_trees in (100, 2):
+        model = sksignal.make_pipeline(
+            sksignal.SlidingWindow(64),
+            sksignal.TimeStatsFeatures(),
+            RandomForestClassifier(n_trees, random_state=0),
+        ).fit(rng.normal(size=(20, 1, 6400)), np.arange(20) % 2)
+        path, plain = folder / "model.skops", folder / "plain.skops"
+        skops.io.dump(model, plain)
+        trusted = skops.io.get_untrusted_types(file=plain)
+        yield Case(
+            f"save_model, {n_trees} trees",
+            partial(sksignal.save_model, model, path),
+            {"skops": partial(skops.io.dump, model, plain)},
+            WRAPPER,
+        )
+        sksignal.save_model(model, path)
+        yield Case(
+            f"load_model, {n_trees} trees",
+            partial(sksignal.load_model, path),
+            {"skops": partial(skops.io.load, plain, trusted)},
+            WRAPPER,
+        )
+
+
+def cases() -> Iterator[Case]:
+    rng = np.random.default_rng(0)
+    with TemporaryDirectory() as name:
+        yield from reading_cases(Path(name), rng)
+        yield from table_cases(rng)
+        yield from model_cases(Path(name), rng)

@@ -1,0 +1,375 @@
+"""Delimited text and workbooks, as people and instruments save them."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+from sksignal import read_signal
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CLEAN = "time,a,b\n0.0,0.435,-1.5\n0.002,1.25,2.0\n0.004,-0.75,1250.5\n0.006,0.5,0.25\n"
+SAMPLES = [[0.435, 1.25, -0.75, 0.5], [-1.5, 2.0, 1250.5, 0.25]]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text, name="run.csv", **options):
+        (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        return read_signal(tmp_path / name, **options)
+
+    return write_and_read
+
+
+def with_times(name, times):
+    return f"{name};a\n" + "".join(f"{t};{i % 3 / 2}\n" for i, t in enumerate(times))
+
+
+SAME = {
+    "clean": CLEAN,
+    "decimal comma": GERMAN,
+    "decimal comma between tabs": GERMAN.replace(";", "\t"),
+    "decimal comma between spaces": GERMAN.replace(";", "  "),
+    "quoted decimal comma": '"' + GERMAN.replace(";", '","').replace("\n", '"\n"')[:-1],
+    "thousands points": GERMAN.replace("1250,5", "1.250,5"),
+    "thousands spaces": GERMAN.replace("1250,5", "1\u00a0250,5"),
+    "thousands commas": CLEAN.replace("1250.5", '"1,250.5"'),
+    "bars": CLEAN.replace(",", "|"),
+    "padding": CLEAN.replace(",", " , "),
+    "aligned": "".join(f"  {x.replace(',', '   ')} \n" for x in CLEAN.split()),
+    "doubled tab": CLEAN.replace(",", "\t").replace("1.25\t", "1.25\t\t"),
+    "byte order mark": "\ufeff" + CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "doubled return": CLEAN.replace("\n", "\r\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "title": "Pump 3, run 2\n\n" + CLEAN,
+    "header block": 'Gain,10,1\n"Rig "B\nOffset,0.2,-6\n2024\n' + CLEAN,
+    "separator hint": "sep=;\n" + GERMAN,
+    "numpy header": "# " + CLEAN.replace(",", " "),
+    "units": CLEAN.replace("b\n", "b\ns,g,mm/s\n"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "blank rows": CLEAN.replace("2.0\n", "2.0\n\n,,\n  \n") + "\n,,\n",
+    "footer": CLEAN + "[End of data]\n",
+    "upper case": CLEAN.replace("time", "TIME "),
+    "minus sign": CLEAN.replace("-", "\u2212"),
+    "remarks": CLEAN.replace("\n", ",ok\n").replace("b,ok", "b,remark"),
+    "labels first": "".join(f"run,{line}\n" for line in CLEAN.split()),
+    "time last": "".join("{1},{2},{0}\n".format(*x.split(",")) for x in CLEAN.split()),
+    "pandas index": "".join(
+        f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(CLEAN.split())
+    ),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_untidy_text_reads_like_clean_text(read, text):
+    recording = read(text)
+    assert_array_equal(recording.data, SAMPLES)
+    assert (recording.sampling_rate, recording.channel_names) == (500, ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)]
+)
+def test_compressed_text(read, suffix, module):
+    packed = module.compress(CLEAN.encode())
+    assert_array_equal(read(packed, f"run.csv.{suffix}"), SAMPLES)
+    with pytest.raises(ValueError, match=r"run\.csv.* truncated"):
+        read(packed[:-12], f"run.csv.{suffix}")
+
+
+def test_zipped_text(tmp_path):
+    with zipfile.ZipFile(tmp_path / "run.zip", "w") as archive:
+        archive.writestr("run.csv", CLEAN)
+    assert_array_equal(read_signal(tmp_path / "run.zip"), SAMPLES)
+
+
+def test_encodings(read):
+    text = CLEAN.replace("a,b", "Höhe,b")
+    assert_array_equal(read(text.encode("cp1252")), SAMPLES)
+    assert read(text.encode("utf-16"), encoding="utf-16").channel_names[0] == "Höhe"
+    with pytest.raises(ValueError, match="encoding="):
+        read(text.encode("utf-16"))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("acc\n0,435\n1,221\n0,512\n", {}, [[0.435, 1.221, 0.512]]),
+        ("0,435\n-0,2\n1\n", {}, [[0.435, -0.2, 1]]),
+        ("0,435\n1,035\n0,5\n", {}, [[0.435, 1.035, 0.5]]),
+        ('"0,435"\n"1,221"\n', {}, [[0.435, 1.221]]),
+        ("9,812\n9,799\n", {"decimal": ","}, [[9.812, 9.799]]),
+        ("9,812\n9,799\n", {"decimal": "."}, [[9, 9], [812, 799]]),
+        ("a,b\n9,812\n9,799\n", {}, [[9, 9], [812, 799]]),
+        ("0,435\n1,221\n2,512\n", {}, [[435, 221, 512]]),
+        ("a;b\n9,812;1\n9,799;0\n", {}, [[9.812, 9.799], [1, 0]]),
+        ("a\tb\n9,812\t1\n9,799\t0\n", {"decimal": "."}, [[9812, 9799], [1, 0]]),
+    ],
+)
+def test_commas_that_can_be_settled(read, text, options, expected):
+    assert_array_equal(read(text, **options), expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "9,812\n9,799\n9,805\n",
+        "a\tb\n9,812\t1\n9,799\t0\n",
+        "acc, g\n0,435\n-0,221\n",
+        "a,b\n0,435,1,25\n0,221,1,5\n",
+        "a;b\n0,5;1.250\n0,25;1.300\n",
+    ],
+)
+def test_commas_in_doubt_are_refused(read, text):
+    with pytest.raises(ValueError, match=r"run\.csv: .*ine \d.*decimal="):
+        read(text)
+
+
+def test_numbered_columns_are_not_samples(read):
+    frame = pd.DataFrame(np.transpose(SAMPLES))
+    for index in (True, False):
+        assert_array_equal(read(frame.to_csv(index=index)), SAMPLES)
+    assert_array_equal(read("0,1\n0.1,0.9\n0.2,0.7\n0.3,0.2\n"), [[1, 0.9, 0.7, 0.2]])
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "rate"),
+    [
+        ("Time (ms)", range(0, 40, 2), 500),
+        ("t_us", range(0, 400, 20), 50_000),
+        ("Zeit [\u00b5s]", range(0, 400, 20), 50_000),
+        ("time", [f"{i / 25600:.6f}" for i in range(3000)], 25_600),
+        ("time", [f"{i / 640:.3f}" for i in range(3000)], 640),
+        ("time", [f"{i / 5000:.3f}" for i in range(3000)], 5000),
+        ("time", np.arange(500) / 100 + np.sin(np.arange(500)) / 1000, 100),
+        ("timestamp", range(1_700_000_000_000, 1_700_000_000_200, 10), 100),
+        ("timestamp", range(17 * 10**17, 17 * 10**17 + 2000, 100), 1e7),
+        ("timestamp", 1.7e9 + np.arange(100) / 1000, 1000),
+        ("when", pd.date_range("2024-03-05", periods=20, freq="250ms"), 4),
+        ("when", [f"2024-03-05T10:00:{s:02}+01:00" for s in range(20)], 1),
+        (
+            "when",
+            ["01.02.2024 23:59:59,5", "02.02.2024 00:00:00", "02.02.2024 00:00:00,5"],
+            2,
+        ),
+        (
+            "when",
+            ["1/2/2024 11:59:58 AM", "1/2/2024 12:00:00 PM", "1/2/2024 12:00:02 PM"],
+            0.5,
+        ),
+        ("when", ["23:59:59.8", "23:59:59.9", "00:00:00.0", "00:00:00.1"], 10),
+        ("when", ["59:58.0", "59:58.5", "59:59.0"], 2),
+        ("Date;Time", [f"05/03/2024;10:00:0{s}" for s in range(0, 10, 2)], 0.5),
+        ("Sample;Time", [f"{i};{i / 8}" for i in range(9)], 8),
+        ("time", range(20), None),
+        ("index", range(20), None),
+    ],
+)
+def test_rate_from_the_time_column(read, name, times, rate):
+    recording = read(with_times(name, times))
+    assert (recording.shape, recording.sampling_rate) == ((1, len(times)), rate)
+
+
+@pytest.mark.parametrize(
+    ("times", "line"),
+    [
+        (np.delete(np.arange(1000) / 1000, 500), 502),
+        (np.delete(np.arange(100), [7, 8, 9]), 9),
+        (np.tile(np.arange(50) / 10, 2), 52),
+        (np.insert(np.arange(100) / 10, 30, 3.0), 33),
+        (np.delete(pd.date_range("2024-03-05", periods=20, freq="s"), 4), 6),
+    ],
+)
+def test_a_gap_is_located(read, times, line):
+    with pytest.raises(ValueError, match=rf"'time', line {line} .*gap.*sampling_rate="):
+        read(with_times("time", times))
+    with pytest.warns(UserWarning, match="gap"):
+        assert read(with_times("time", times), sampling_rate=7).sampling_rate == 7
+
+
+def test_a_rate_that_changes_midway_is_refused(read):
+    for later in (1.5, 2):
+        with pytest.raises(ValueError, match="uneven"):
+            read(with_times("time", np.cumsum([1] * 50 + [later] * 50) / 100))
+
+
+@pytest.mark.parametrize(
+    ("header", "rate"),
+    [
+        ("Sample rate: 25.6 kHz", 25_600),
+        ("# Sampling frequency (Hz) = 2000", 2000),
+        ("Sample Interval;4e-5", 25_000),
+        ("dt;0,5;ms", 2000),
+        ("Sample rate: 25,600 Hz", None),
+        ("Sample rate;100;200", None),
+        ("Frame rate: 30", None),
+    ],
+)
+def test_rate_from_the_header(read, header, rate):
+    assert read(f"{header}\na;b\n1;0.5\n0;0.25\n").sampling_rate == rate
+
+
+def test_the_given_rate_wins_with_a_warning(read):
+    with pytest.warns(UserWarning, match="gives 500 Hz"):
+        assert read(CLEAN, sampling_rate=100).sampling_rate == 100
+
+
+def test_channels_that_look_like_time_stay(read):
+    assert read("T,x,y\n20.5,1,0\n20.1,2,0\n20.9,3,1\n").channel_names == [
+        "T",
+        "x",
+        "y",
+    ]
+    assert read(CLEAN, time_column=None).shape == (3, 4)
+    recording = read(CLEAN.replace("time", "clock"), time_column="clock")
+    assert (recording.shape, recording.sampling_rate) == ((2, 4), 500)
+
+
+def test_choosing_channels_and_conditions(read):
+    text = CLEAN.replace("a,b", "Acc (g),rpm")
+    assert_array_equal(read(text, channels=[1, "ACC"]), SAMPLES[::-1])
+    recording = read(text, conditions=["rpm"])
+    assert recording.channel_names == ["Acc (g)"]
+    assert_array_equal(recording.conditions["rpm"], SAMPLES[1])
+    with pytest.raises(ValueError, match=r"'z'. Choose from 'Acc \(g\)', 'rpm'"):
+        read(text, channels="z")
+
+
+@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "#DIV/0!", "inf", "0.5 g"])
+@pytest.mark.parametrize(("old", "line"), [("0.435", 2), ("1.25", 3), ("0.5,", 5)])
+def test_a_bad_cell_is_located(read, cell, old, line):
+    text = CLEAN.replace(f",{old}", f",{cell}" + "," * old.endswith(","))
+    with pytest.raises(ValueError, match=rf"'a', line {line} .*missing="):
+        read(text)
+    assert_array_equal(read(text, channels="b"), SAMPLES[1:])
+
+
+def test_holes_can_be_filled_or_kept(read):
+    text = CLEAN.replace("1.25", "")
+    assert_allclose(read(text, missing="interpolate").data[0, 1], (0.435 - 0.75) / 2)
+    assert np.isnan(read(text, missing="keep").data[0, 1])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("time,a\n", "No rows of numbers"),
+        (CLEAN[:-6], "'b', line 5 is empty"),
+        ("a,b\nn/a,1\n0.5,2\n0.1,0\n", "'a', line 2 holds 'n/a'"),
+        ("a,b\nNaN,NaN\n0.5,2\n0.1,0\n", "'a', line 2 holds 'NaN'"),
+        ("a\nn/a\n0.5\n0.1\n", "'a', line 2 holds 'n/a'"),
+        ('a\n0.5\n""\n0.1\n', "'a', line 3"),
+        (
+            "a,b\n" + "0.5,1\n0.1,2\n" * 20 + "0.5,1,7\n" + "0.5,1\n" * 20,
+            "Line 42 has 3",
+        ),
+        ("a,b\n0.5,1\n0.1,2\n0.5,1\n0.1,2\n0.5,1,7\n", "line 6 holds a value"),
+        ("a b\n0.5 1\n0.1\n0.5 1\n0.2 1\n", "Line 3 lacks a value"),
+        ("a,b\n0.5,1\n0.1,2\na,b\n0.5,1\n", "line 4 holds 'a'"),
+        ("Frequency (Hz),Level\n1,0.5\n2,0.1\n3,0.7\n", "spectrum"),
+        (",".join(["0.5"] * 5000), "limit of 4096"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_damage_is_named(read, text, message):
+    with pytest.raises(ValueError, match=rf"run\.csv: .*{message}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\n0.5\n\n0.1\n", "blank line 3"),
+        ("a,b\n0.5,\n0.1,\n", "'b' is empty"),
+        ("Number of points: 9\na\n0.5\n0.1\n", "announces 9 samples, but 2"),
+    ],
+)
+def test_what_may_be_missing_gets_a_warning(read, text, message):
+    with pytest.warns(UserWarning, match=message):
+        assert_array_equal(read(text), [[0.5, 0.1]])
+
+
+def test_settings_beside_the_samples_and_below_the_names(read):
+    text = "Source,CH1,,0.0,0.5\nScale,2,,0.1,0.1\n,,,0.2,0.7\n,,,0.3,0.2\n,,,0.4,0.1\n"
+    assert_array_equal(read(text), [[0.5, 0.1, 0.7, 0.2, 0.1]])
+    assert read("a,b\n10,1\n0.5,2\n0.1,0\n", header_lines=2).shape == (2, 2)
+
+
+def test_a_late_bad_cell_in_a_large_file(read):
+    text = "a,b\n" + "0.5,1.5\n" * 600_000
+    with pytest.raises(ValueError, match="'a', line 600002 holds 'x'"):
+        read(text + "x,1\n")
+
+
+def test_the_limit_applies_after_decompression(read, monkeypatch):
+    monkeypatch.setattr("sksignal.io._files.MAX_TEXT_BYTES", 10_000)
+    with pytest.raises(ValueError, match="limit"):
+        read(gzip.compress(b"0.5\n" * 10_000), "run.txt.gz")
+
+
+@given(
+    seed=st.integers(0, 2**32 - 1),
+    shape=st.tuples(st.integers(1, 4), st.integers(8, 1500)),
+    dialect=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", "|,"]),
+    scale=st.sampled_from([1e-9, 1, 1e4]),
+    index=st.booleans(),
+    header=st.booleans(),
+)
+def test_what_pandas_writes_reads_back(
+    tmp_path_factory, seed, shape, dialect, scale, index, header
+):
+    data = np.random.default_rng(seed).normal(size=shape) * scale
+    frame = pd.DataFrame(data.T).add_prefix("ch").rename_axis("sample")
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    frame.to_csv(path, sep=dialect[0], decimal=dialect[1], index=index, header=header)
+    assert_allclose(read_signal(path), data, rtol=1e-9)
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    pytest.importorskip("python_calamine")
+    openpyxl = pytest.importorskip("openpyxl")
+
+    def write(**sheets):
+        book = openpyxl.Workbook()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "run.xlsx")
+        return tmp_path / "run.xlsx"
+
+    return write
+
+
+def test_untidy_workbook(workbook):
+    times = pd.date_range("2024-03-05", periods=4, freq="2ms").to_pydatetime()
+    rows = [[None, *row] for row in zip(times, *SAMPLES, strict=True)]
+    rows[0][2] = "0,435"
+    top = [["Pump 3"], [], [None, "When", "a", "b"], [None, None, "g", "g"]]
+    path = workbook(notes=[["Measured by hand"]], data=[*top, *rows[:2], [], *rows[2:]])
+    recording = read_signal(path)
+    assert_array_equal(recording, SAMPLES)
+    assert (recording.sampling_rate, recording.channel_names) == (500, ["a", "b"])
+
+
+def test_workbook_in_doubt(workbook):
+    path = workbook(
+        left=[["a", "b"], [1, 2], [None, 0], [3, 1]], right=[["a"], [5], [6]]
+    )
+    with pytest.raises(ValueError, match=r"left, right.*sheet="):
+        read_signal(path)
+    with pytest.raises(ValueError, match="'a', row 3 is empty"):
+        read_signal(path, sheet="left")
+    assert_array_equal(read_signal(path, sheet="Right"), [[5, 6]])
