@@ -19,6 +19,7 @@ TRAINING_NOISE = "fit_transform adds noise, and transform does not"
 RETURNS_WINDOWS = "the output is Windows, which is not an array"
 FITS_ITS_STEPS = "like scikit-learn's Pipeline, it fits its steps in place"
 CANNOT_PASS = {
+    "InverseFFT": {"check_complex_data": "spectra may be complex"},
     "SignalPipeline": {
         "check_dont_overwrite_parameters": FITS_ITS_STEPS,
         "check_estimators_overwrite_params": FITS_ITS_STEPS,

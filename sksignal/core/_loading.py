@@ -70,7 +70,8 @@ def _buffer(
     last = np.append(first[1:], len(starts)) - 1
     begins, ends = starts[first], starts[last] + length
     spans = zip(recording[first].tolist(), begins.tolist(), ends.tolist(), strict=True)
-    pieces = [array_of(index)[:, begin:end] for index, begin, end in spans]
+    read = array_of if signals.on_disk else signals.arrays.__getitem__
+    pieces = [read(index)[:, begin:end] for index, begin, end in spans]
     buffer = np.empty((signals.n_channels, (ends - begins).sum()), signals.dtype)
     np.concatenate(pieces, axis=1, out=buffer)
     shifts = np.cumsum(ends - begins) - ends

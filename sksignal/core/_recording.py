@@ -23,6 +23,8 @@ class Deferred:
     shape: tuple[int, ...]
     dtype: np.dtype
 
+    ndim = 2
+
     def read(self) -> np.ndarray:
         data = self.load()
         if data.shape != self.shape:
@@ -81,7 +83,7 @@ class Recording(NDArrayOperatorsMixin):
             if channel_names is None and all(isinstance(c, str) for c in data.columns):
                 channel_names = list(data.columns)
             data = np.asarray(data).T
-        self.source = data if isinstance(data, Deferred) else as_samples(data)
+        self.source = data if isinstance(data, Deferred) else _as_samples(data)
         self.sampling_rate = check_rate(sampling_rate)
         self.channel_names = _check_names(channel_names, self.shape)
         self.conditions = {
@@ -168,7 +170,7 @@ def as_numbers(data: Any) -> np.ndarray:
     return array if array.dtype.kind in "biufc" else array.astype(np.float64)
 
 
-def as_samples(data: Any) -> np.ndarray:
+def _as_samples(data: Any) -> np.ndarray:
     """Return one recording's samples as a ``(channels, time)`` array."""
     array = as_numbers(data)
     if array.ndim not in (1, 2):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from sksignal.core._recording import Deferred, Recording, as_numbers, as_samples
+from sksignal.core._recording import Deferred, Recording, as_numbers
 
 # Without names, more channels than this and than samples mean a transposed recording.
 MANY_CHANNELS = 64
@@ -22,7 +22,7 @@ class Signals:
     dtype: np.dtype  # what the samples are converted to, block by block
     sampling_rate: float | None = None
     channel_names: list[str] | None = None
-    conditions: list[dict[str, Any]] | None = None
+    conditions: list[dict[str, Any] | None] | None = None
     is_table: bool = False  # came as (recordings, time)
     on_disk: bool = False
 
@@ -31,7 +31,7 @@ class Signals:
 
     def condition(self, name: str, recording: int) -> Any:
         """Return one recording's number or series."""
-        known = self.conditions[recording] if self.conditions else {}
+        known = (self.conditions and self.conditions[recording]) or {}
         if name not in known:
             raise ValueError(
                 f"Recording {recording} has no condition {name!r} (it has "
@@ -98,13 +98,27 @@ def _from_array(X: np.ndarray) -> Signals:
 
 
 def _from_list(items: list) -> Signals:
-    arrays, rates, names, conditions = zip(
-        *(_describe(index, item) for index, item in enumerate(items)), strict=True
-    )
-    widths, lengths = zip(*(array.shape for array in arrays), strict=True)
-    if 0 in lengths or 0 in widths:
-        empty = next(i for i, array in enumerate(arrays) if 0 in array.shape)
-        raise ValueError(f"Recording {empty} has no samples. Drop it.")
+    # Lists may be very long, so each pass below does little for each item.
+    items = [
+        item if type(item) in (np.ndarray, Recording) else _convert(index, item)
+        for index, item in enumerate(items)
+    ]
+    arrays = [item.source if type(item) is Recording else item for item in items]
+    kinds = {(array.dtype, array.ndim) for array in arrays}
+    if any(dtype.kind not in "biufc" or ndim != 2 for dtype, ndim in kinds):
+        arrays = [_samples(index, array) for index, array in enumerate(arrays)]
+    widths = [array.shape[0] for array in arrays]
+    lengths = np.array([array.shape[1] for array in arrays])
+    rates = [getattr(item, "sampling_rate", None) for item in items]
+    names = [getattr(item, "channel_names", None) for item in items]
+    conditions = [getattr(item, "conditions", None) for item in items]
+
+    for index in np.flatnonzero(lengths * widths == 0)[:1]:
+        raise ValueError(f"Recording {index} has no samples. Drop it.")
+    if max(widths) > MANY_CHANNELS:
+        for index, array in enumerate(arrays):
+            if names[index] is None:
+                _check_orientation(index, array.shape)
     _check_same(
         widths,
         "{} channels",
@@ -115,40 +129,37 @@ def _from_list(items: list) -> Signals:
         "the sampling rate {}",
         "Bring all to one rate, for example with scipy.signal.resample_poly.",
     )
-    known_names = next((item for item in names if item), None)
+    known_names = next(filter(None, names), None)
     _check_same(
-        tuple(item or known_names for item in names),
+        [item or known_names for item in names],
         "the channels {}",
         "Give all the same channels, in the same order.",
     )
     return Signals(
-        list(arrays),
-        np.array(lengths),
+        arrays,
+        lengths,
         widths[0],
-        np.result_type(*map(_float_type, {array.dtype for array in arrays})),
+        np.result_type(*(_float_type(dtype) for dtype, _ in kinds)),
         rates[0],
         known_names,
-        list(conditions) if any(conditions) else None,
+        conditions if any(conditions) else None,
         on_disk=Deferred in set(map(type, arrays)),
     )
 
 
-def _describe(index: int, item: Any) -> tuple:
-    """Return an item's samples, rate, channel names and conditions."""
+def _convert(index: int, item: Any) -> Recording:
     try:
-        if not isinstance(item, Recording) and hasattr(item, "columns"):
-            item = Recording(item)
-        if isinstance(item, Recording):
-            parts = item.source, item.sampling_rate, item.channel_names, item.conditions
-        else:
-            parts = as_samples(item), None, None, {}
+        return Recording(item)
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"Recording {index} is not an array of numeric samples. {error}"
         ) from error
-    if parts[2] is None:
-        _check_orientation(index, parts[0].shape)
-    return parts
+
+
+def _samples(index: int, array: Any) -> Any:
+    if array.ndim == 1 and array.dtype.kind in "biufc":
+        return array[np.newaxis]
+    return _convert(index, array).source
 
 
 def _check_orientation(index: int, shape: tuple[int, ...]) -> None:
@@ -160,7 +171,7 @@ def _check_orientation(index: int, shape: tuple[int, ...]) -> None:
         )
 
 
-def _check_same(values: tuple, what: str, fix: str) -> None:
+def _check_same(values: list, what: str, fix: str) -> None:
     if values.count(values[0]) == len(values):
         return
     for index, value in enumerate(values):

@@ -83,7 +83,7 @@ class WindowArray:
     def condition_names(self) -> list[str]:
         """The conditions that any recording has."""
         known = self.signals.conditions or []
-        return list({name: None for conditions in known for name in conditions})
+        return list({name: None for conditions in known for name in conditions or ()})
 
     def condition(self, name: str, rows: Rows = slice(None)) -> np.ndarray:
         """Return a condition's mean in each window."""

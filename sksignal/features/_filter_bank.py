@@ -24,24 +24,35 @@ def decompose(
     return [rows, *details[::-1]]
 
 
-@lru_cache(maxsize=1024)
 def _extension(length: int, n_taps: int, mode: str) -> tuple:
-    """Describe the samples beyond the ends as weighted sums of samples near them.
+    """Describe the samples beyond the ends as weighted sums of samples near them."""
+    near = min(length, 2 * n_taps + length % 2)
+    n_out, left, sources, targets, weights = _short_extension(near, n_taps, mode)
+    return n_out + (length - near) // 2, left, sources, targets, weights
 
-    Every mode is linear, so padding an identity matrix reveals its weights.
+
+@lru_cache(maxsize=1024)
+def _short_extension(length: int, n_taps: int, mode: str) -> tuple:
+    """Every mode is linear, so padding an identity matrix reveals its weights.
+
+    Places at the far end count backwards, so that they hold for any longer signal.
     """
     n_out = pywt.dwt_coeff_len(length, n_taps, mode)
     left = n_taps // 2 - 1 if mode == "periodization" else n_taps - 2
-    right = 2 * n_out + n_taps - 2 - left - length
-    near = min(length, 2 * n_taps + length % 2)
-    padded = np.array([pywt.pad(unit, (left, right), mode) for unit in np.eye(near)])
-    padded = padded[:, : left + near + right]
-    padded[:, left : left + near] = 0
+    size = 2 * n_out + n_taps - 2
+    widths = left, size - left - length
+    padded = np.array([pywt.pad(unit, widths, mode)[:size] for unit in np.eye(length)])
+    padded[:, left : left + length] = 0
     sources, targets = np.nonzero(padded)
     weights = padded[sources, targets]
-    sources = np.where(sources < near // 2, sources, sources + length - near)
-    targets = np.where(targets < left, targets, targets + length - near)
-    return n_out, left, sources, targets, weights
+    sources = np.where(sources < length // 2, sources, sources - length)
+    return (
+        n_out,
+        left,
+        sources,
+        np.where(targets < left, targets, targets - size),
+        weights,
+    )
 
 
 @kernel(fastmath={"contract"})
@@ -60,7 +71,7 @@ def _split(
     approximations = np.empty((n_rows, n_out), rows.dtype)
     details = np.empty((n_rows, n_out), rows.dtype)
     # With even and odd samples apart, every loop below runs over adjacent memory.
-    phases = np.zeros((2, n_out + n_pairs), rows.dtype)
+    phases = np.zeros((2, n_out + n_pairs - 1), rows.dtype)
     for row in range(n_rows):
         x = rows[row]
         first = phases[left % 2, left // 2 :]

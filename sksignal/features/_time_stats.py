@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import float64
+from numba.extending import intrinsic
 
 from sksignal.core import Block, FeatureTransformer, WindowArray, check_choices, kernel
 
@@ -100,16 +103,30 @@ class TimeStatsFeatures(FeatureTransformer):
 
 
 # A summary of a stretch of samples: the sums of the first four powers of their distance
-# from a reference, of their size and of its root, then their maximum and minimum.
-_EMPTY = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -np.inf, np.inf)
+# from a reference, of their size and of its root, then the maximum of x and of -x.
+_EMPTY = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -np.inf, -np.inf)
 
 
-# Blocks are known to hold no NaN, which lets the extremes be vectorised too.
+@intrinsic
+def _larger(typing_context: Any, first: Any, second: Any) -> tuple:
+    """LLVM's own maximum of two doubles: a loop with ``max`` is not vectorised."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        double = arguments[0].type
+        maximum = builder.module.declare_intrinsic(
+            "llvm.maxnum", [double], ir.FunctionType(double, [double, double])
+        )
+        return builder.call(maximum, arguments)
+
+    return float64(float64, float64), generate
+
+
+# Blocks are known to hold no NaN.
 @kernel(fastmath={"reassoc", "contract", "nnan", "nsz"})
 def _extend(
     summary: tuple, samples: np.ndarray, begin: int, end: int, reference: float
 ) -> tuple:
-    s1, s2, s3, s4, size, root, high, low = summary
+    s1, s2, s3, s4, size, root, high, depth = summary
     for i in range(np.uint64(begin), np.uint64(end)):
         x = np.float64(samples[i])
         d = x - reference
@@ -120,9 +137,8 @@ def _extend(
         s4 += square * square
         size += abs(x)
         root += np.sqrt(abs(samples[i]))
-        high = x if x > high else high
-        low = x if x < low else low
-    return s1, s2, s3, s4, size, root, high, low
+        high, depth = _larger(high, x), _larger(depth, -x)
+    return s1, s2, s3, s4, size, root, high, depth
 
 
 @kernel
@@ -144,7 +160,7 @@ def _statistics(head: Any, tail: tuple, n: int, reference: float) -> tuple:
     mean = reference + shift
     mean_abs = (head[4] + tail[4]) * share
     root_amplitude = ((head[5] + tail[5]) * share) ** 2
-    high, low = max(head[6], tail[6]), min(head[7], tail[7])
+    high, low = max(head[6], tail[6]), -max(head[7], tail[7])
     rms, spread, peak = np.sqrt(mean**2 + m2), np.sqrt(m2), max(high, -low)
     per_rms, per_abs, per_spread = _inverse(rms), _inverse(mean_abs), _inverse(spread)
     bessel = n / max(n - 1, 1)

@@ -1,0 +1,80 @@
+"""The samples of a stream that windows still need."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from sksignal.core import Recording
+
+
+@dataclass(frozen=True, eq=False)
+class StreamBuffer:
+    """Samples from the next window's start on. Changes give a new buffer."""
+
+    position: int = 0  # in the stream, of the next window's start
+    n_seen: int = 0
+    samples: Any = None
+    series: dict[str, np.ndarray] = field(default_factory=dict)
+    latest: dict[str, float] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return max(self.n_seen - self.position, 0)
+
+    def extended(self, chunk: np.ndarray, conditions: dict[str, Any]) -> "StreamBuffer":
+        """Append samples. A condition is a number until it varies, then a series."""
+        size = chunk.shape[1]
+        skip = max(self.position - self.n_seen, 0)  # between windows that lie apart
+        series, latest = {}, dict(self.latest)
+        for name, value in (self.latest | conditions).items():
+            value = np.asarray(value, float)
+            if value.shape not in ((), (size,)):
+                raise ValueError(
+                    f"Condition {name!r} has the shape {value.shape}. Give one number, "
+                    f"or a value for each of the chunk's {size} samples."
+                )
+            # Samples that came before a condition was first given have no value.
+            before = self.latest.get(name, np.nan if len(self) else value)
+            if name in self.series or value.ndim or value != before:
+                past = self.series.get(name, np.resize(before, len(self)))
+                series[name] = np.append(past, np.broadcast_to(value, size)[skip:])
+            if value.size:
+                latest[name] = float(value.flat[-1])
+        if not size:
+            return replace(self, series=series, latest=latest)
+        samples = chunk[:, skip:]
+        if len(self):
+            samples = np.concatenate([self.samples, samples], axis=1)
+        return StreamBuffer(self.position, self.n_seen + size, samples, series, latest)
+
+    def advanced(self, distance: int) -> "StreamBuffer":
+        """Move the start on. What stays is copied: callers may reuse their chunk."""
+        return replace(
+            self,
+            position=self.position + distance,
+            samples=None if self.samples is None else self.samples[:, distance:].copy(),
+            series={
+                name: values[distance:].copy() for name, values in self.series.items()
+            },
+        )
+
+    def sound_windows(self, starts: np.ndarray, length: int) -> np.ndarray:
+        """Tell which windows touch no NaN or infinity, in a channel or a condition."""
+        is_known = np.isfinite(self.samples).all(axis=0)
+        for values in self.series.values():
+            is_known &= np.isfinite(values)
+        gaps = np.flatnonzero(~is_known)
+        return gaps.searchsorted(starts) == gaps.searchsorted(starts + length)
+
+    def recording(self, channel_names: list[str]) -> Recording:
+        """Return the buffer with zeros in its gaps, which no answer may depend on."""
+
+        def filled(values: np.ndarray) -> np.ndarray:
+            return np.where(np.isfinite(values), values, 0)
+
+        series = {name: filled(values) for name, values in self.series.items()}
+        return Recording(
+            filled(self.samples),
+            channel_names=channel_names,
+            conditions=self.latest | series,
+        )
