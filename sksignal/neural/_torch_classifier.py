@@ -1,0 +1,206 @@
+"""The base of the classifiers that train a torch module."""
+
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.callback import CallbackSupportMixin, with_callbacks
+
+from sksignal.core import (
+    SequenceClassifier,
+    WindowArray,
+    balance_weights,
+    check_choice,
+    check_count,
+    check_number,
+    hold_out,
+    require_length,
+)
+from sksignal.neural._window_scaling import fit_scaling
+
+if TYPE_CHECKING:
+    from sksignal.neural._torch_modules import SequenceModule
+
+# A loss this many times that of guessing is divergence, even while it is finite.
+DIVERGED = 100
+# With fewer, validation is so noisy that stopping by it costs more than it saves.
+MANY_WINDOWS = 10_000
+
+
+class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
+    """Base of the LSTM and the Transformer. A subclass supplies ``_architecture``.
+
+    A fitted classifier holds arrays only, and builds its module anew to predict.
+    """
+
+    n_steps: int | None
+    n_filters: int
+    dropout: float
+    learning_rate: float
+    batch_size: int
+    max_epochs: int
+    early_stopping: bool | str
+    validation_fraction: float
+    n_iter_no_change: int
+    class_weight: Any
+    callbacks: Any
+    device: str
+    n_threads: int
+    random_state: Any
+
+    def _architecture(self, **shared: Any) -> "SequenceModule":
+        """Check the subclass's own parameters, and return its module."""
+        raise NotImplementedError
+
+    @with_callbacks
+    def _fit_windows(
+        self, windows: WindowArray, codes: np.ndarray, groups: np.ndarray
+    ) -> None:
+        from sksignal.neural._torch_modules import (
+            get_weights,
+            initial_weights,
+            set_weights,
+        )
+        from sksignal.neural._torch_training import WindowDataset, torch_threads, train
+
+        self._check_parameters()
+        if len(self.classes_) < 2:
+            raise ValueError(
+                f"y holds one class, {self.classes_.tolist()[0]!r}. Add recordings of another."
+            )
+        require_length(windows, 2, "the 2 of a sequence", "Lengthen the window.")
+        self.length_ = windows.shape[2]
+        rng = np.random.default_rng(self.random_state)
+        stops = (
+            len(windows) > MANY_WINDOWS
+            if self.early_stopping == "auto"
+            else self.early_stopping
+        )
+        rows = hold_out(codes, groups, self.validation_fraction if stops else 0, rng)
+        self.validation_groups_ = np.unique(groups[rows[1]])
+        self.scaling_ = fit_scaling(
+            windows.take(rows[0]), per_window=self.n_steps is not None
+        )
+        module, device = self._empty_module(), self._device(required=True)
+        self.n_parameters_ = sum(part.numel() for part in module.parameters())
+        set_weights(module, initial_weights(module, rng), device)
+        training, validation = (
+            WindowDataset(windows, codes, part, self.scaling_) for part in rows
+        )
+        epochs = train(
+            module,
+            training,
+            validation,
+            class_weights=self._class_weights(codes[rows[0]]),
+            learning_rate=self.learning_rate,
+            batch_size=self.batch_size,
+            max_epochs=self.max_epochs,
+            callbacks=self.callbacks,
+            device=device,
+            rng=rng,
+        )
+
+        history: list[dict[str, Any]] = []
+        best_epoch, best_loss = 0, np.inf
+        fit_task = self._init_callback_context(max_subtasks=self.max_epochs)
+        fit_task.call_on_fit_task_begin(estimator=self)
+        with torch_threads(self.n_threads), closing(epochs):
+            for record in epochs:
+                task = fit_task.subcontext(task_name="epoch")
+                task.call_on_fit_task_begin(estimator=self)
+                history.append(record)
+                self._check_loss(record)
+                # Without validation, the last epoch counts as the best.
+                if (loss := record.get("valid_loss", 0.0)) <= best_loss:
+                    best_epoch, best_loss, weights = (
+                        len(history),
+                        loss,
+                        get_weights(module),
+                    )
+                stop = task.call_on_fit_task_end(
+                    estimator=self,
+                    reconstruction_attributes=lambda: {"weights_": get_weights(module)},
+                )
+                if stop or len(history) - best_epoch >= self.n_iter_no_change:
+                    break
+        self.weights_, self.best_epoch_, self.history_ = weights, best_epoch, history
+        fit_task.call_on_fit_task_end(estimator=self, reconstruction_attributes={})
+
+    def _window_proba(self, windows: WindowArray) -> np.ndarray:
+        from sksignal.neural._torch_modules import set_weights
+        from sksignal.neural._torch_training import probabilities
+
+        if windows.shape[2] != self.length_:
+            raise ValueError(
+                f"The sequences have {windows.shape[2]} samples, but {type(self).__name__} "
+                f"was fitted on {self.length_}. Put SlidingWindow({self.length_}) before it."
+            )
+        module, device = self._empty_module(), self._device(required=False)
+        set_weights(module, self.weights_, device)
+        proba = probabilities(module, windows, self.scaling_, device)
+        for row in np.flatnonzero(~np.isfinite(proba).all(axis=1))[:1]:
+            raise ValueError(
+                f"The network's output for recording {windows.recording[row]} is not finite. "
+                "Check that it is in the units of the training data."
+            )
+        return proba
+
+    def _empty_module(self) -> "SequenceModule":
+        import torch
+
+        # On this device a module takes no memory and draws no random numbers.
+        with torch.device("meta"):
+            return self._architecture(
+                n_classes=len(self.classes_),
+                shape=(self.n_channels_in_, self.length_),
+                n_steps=self.n_steps,
+                n_filters=self.n_filters,
+                dropout=self.dropout,
+            )
+
+    def _device(self, *, required: bool) -> str:
+        """Return ``device``. If it is absent, a fitted model makes do with the CPU."""
+        import torch
+
+        accelerator = torch.accelerator.current_accelerator(check_available=True)
+        present = ["cpu", *([accelerator.type] if accelerator else [])]
+        if str(self.device).partition(":")[0] in present:
+            return str(self.device)
+        if required:
+            raise ValueError(
+                f"device={self.device!r} is not available here. Use one of {present}."
+            )
+        return "cpu"
+
+    def _class_weights(self, codes: np.ndarray) -> np.ndarray:
+        """Return a weight per class, scaled so that windows weigh 1 on average."""
+        counts = np.bincount(codes)
+        weights = balance_weights(self.classes_, self.class_weight, counts) / counts
+        return weights / np.average(weights, weights=counts)
+
+    def _check_loss(self, record: dict[str, Any]) -> None:
+        loss = record["train_loss"]
+        if not loss < DIVERGED * np.log(len(self.classes_)) or not np.isfinite(
+            record.get("valid_loss", 0)
+        ):
+            raise ValueError(
+                f"Training diverged in epoch {record['epoch']}, at a loss of {loss:.3g}. "
+                f"Lower learning_rate, which is {self.learning_rate:g}."
+            )
+
+    def _check_parameters(self) -> None:
+        for name in (
+            "n_filters",
+            "batch_size",
+            "max_epochs",
+            "n_iter_no_change",
+            "n_threads",
+        ):
+            check_count(getattr(self, name), name)
+        if self.n_steps is not None:
+            check_count(self.n_steps, "n_steps", minimum=2)
+        check_choice(self.early_stopping, "early_stopping", ("auto", True, False))
+        check_number(self.learning_rate, "learning_rate")
+        for name in ("dropout", "validation_fraction"):
+            if check_number(getattr(self, name), name, allow_zero=True) >= 1:
+                raise ValueError(f"{name} must be below 1, not {getattr(self, name)}.")

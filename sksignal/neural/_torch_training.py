@@ -1,0 +1,186 @@
+"""Train and run a torch module on lazy windows, through skorch."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from skorch import NeuralNetClassifier
+from skorch.callbacks import LRScheduler
+from skorch.helper import predefined_split
+from torch import Tensor, nn
+
+from sksignal.core import Block, WindowArray
+from sksignal.neural._torch_modules import Dropout, SequenceModule
+from sksignal.neural._window_scaling import network_inputs
+
+# Samples that are read at a time and then dealt into batches.
+CHUNK_SAMPLES = 2**20
+# Steps in one forward pass without gradients, which bounds its memory.
+FORWARD_STEPS = 2**14
+
+
+@dataclass(frozen=True, eq=False)
+class WindowDataset(torch.utils.data.Dataset):
+    """Some rows of lazy windows, with their class indices."""
+
+    windows: WindowArray
+    codes: np.ndarray
+    rows: np.ndarray
+    scaling: dict[str, np.ndarray]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: int) -> tuple[dict[str, np.ndarray], int]:
+        inputs, codes = self.read(self.rows[[index]])
+        return {name: values[0] for name, values in inputs.items()}, codes[0]
+
+    def read(self, rows: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        return network_inputs(self.windows.block(rows), self.scaling), self.codes[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Batches:
+    """Batches of nearly equal size, shuffled anew on each pass if there is an ``rng``."""
+
+    dataset: WindowDataset
+    batch_size: int
+    rng: np.random.Generator | None = None
+
+    def __iter__(self) -> Iterator[tuple[dict[str, Tensor], Tensor]]:
+        rows = self.dataset.rows
+        rows = rows if self.rng is None else self.rng.permutation(rows)
+        _, n_channels, length = self.dataset.windows.shape
+        n_batches = max(1, CHUNK_SAMPLES // (n_channels * length * self.batch_size))
+        for chunk in _split(rows, n_batches * self.batch_size):
+            # Read in order, windows that overlap share samples and a file opens once.
+            ordered = np.sort(chunk)
+            inputs, codes = self.dataset.read(ordered)
+            for batch in _split(np.searchsorted(ordered, chunk), self.batch_size):
+                tensors = {k: torch.from_numpy(v[batch]) for k, v in inputs.items()}
+                yield tensors, torch.from_numpy(codes[batch])
+
+
+class WeightedLoss(nn.CrossEntropyLoss):
+    """Smoothed cross-entropy whose class weights hold even in a batch of one class."""
+
+    class_weights: Tensor
+
+    def __init__(self, class_weights: np.ndarray) -> None:
+        super().__init__(reduction="none", label_smoothing=0.05)
+        self.register_buffer("class_weights", torch.tensor(class_weights).float())
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return (super().forward(input, target) * self.class_weights[target]).mean()
+
+
+def train(
+    module: SequenceModule,
+    training: WindowDataset,
+    validation: WindowDataset,
+    *,
+    class_weights: np.ndarray,
+    learning_rate: float,
+    batch_size: int,
+    max_epochs: int,
+    callbacks: Any,
+    device: str,
+    rng: np.random.Generator,
+) -> Iterator[dict[str, Any]]:
+    """Train an epoch whenever one is asked for, and yield skorch's record of it."""
+    generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
+    for layer in module.modules():
+        if isinstance(layer, Dropout):
+            layer.generator = generator
+    net = NeuralNetClassifier(
+        module,
+        criterion=WeightedLoss(class_weights),
+        classes=np.arange(len(class_weights)),
+        optimizer=torch.optim.AdamW,
+        optimizer__fused=True,
+        lr=learning_rate,
+        max_epochs=max_epochs,
+        batch_size=batch_size,
+        iterator_train=Batches,
+        iterator_train__rng=rng,
+        iterator_valid=Batches,
+        train_split=predefined_split(validation) if len(validation) else None,
+        callbacks=[
+            LRScheduler("CosineAnnealingLR", T_max=max_epochs),
+            *deepcopy(callbacks or []),
+        ],
+        callbacks__print_log=None,
+        device=device,
+    ).initialize()
+    net.notify("on_train_begin", X=training, y=None)
+    try:
+        for _ in range(max_epochs):
+            try:
+                net.fit_loop(training, epochs=1)
+            except KeyboardInterrupt:
+                # This is how skorch's callbacks stop at the end of an epoch. Anywhere
+                # else it is the user, who wants no half-trained model.
+                if "train_loss" not in net.history[-1]:
+                    raise
+                yield _record(net)
+                return
+            yield _record(net)
+    finally:
+        net.notify("on_train_end", X=training, y=None)
+
+
+def probabilities(
+    module: SequenceModule,
+    windows: WindowArray,
+    scaling: dict[str, np.ndarray],
+    device: str,
+) -> np.ndarray:
+    """Return the probabilities of every window."""
+
+    @torch.inference_mode()
+    def logits(block: Block) -> np.ndarray:
+        inputs = network_inputs(block, scaling)
+        size = max(1, FORWARD_STEPS // module.n_steps)
+        parts = [
+            torch.from_numpy(inputs[name]).to(device).split(size)
+            for name in ("samples", "levels")
+            if name in inputs
+        ]
+        return torch.cat([module(*part) for part in zip(*parts, strict=True)]).numpy(
+            force=True
+        )
+
+    module.eval()
+    with torch_threads(1):  # the blocks already run on all cores
+        return softmax(np.concatenate(windows.map_blocks(logits), dtype=float), axis=1)
+
+
+@contextmanager
+def torch_threads(n_threads: int) -> Iterator[None]:
+    """Fix the number of threads, since torch's rounding depends on it."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(n_threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _record(net: NeuralNetClassifier) -> dict[str, Any]:
+    """Return the last epoch as plain values, and forget its batches to save memory."""
+    record = net.history[-1]
+    record["batches"].clear()
+    return {
+        name: np.asarray(value).tolist()
+        for name, value in record.items()
+        if np.isscalar(value)
+    }
+
+
+def _split(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    return np.array_split(rows, -(-len(rows) // size))
