@@ -1,0 +1,54 @@
+"""Batches for the refinement: training rows, nudged towards others of their class."""
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.metrics.pairwise import euclidean_distances
+
+from sksignal.fuzzy._table import Table
+
+N_NEIGHBOURS = 10
+REACH = 0.6  # the farthest that a row moves, as a part of the way to its neighbour
+JITTER = 0.2  # noise per feature, likewise
+SAFE = 1.0
+
+
+class Batches:
+    """Draws rows by weight, and moves each towards a neighbour from another group.
+
+    The rules then cover the gaps between recordings, not just the recordings. Only
+    the table's sample moves, so the effect fades as data become plentiful.
+    """
+
+    def __init__(self, table: Table, rng: np.random.Generator) -> None:
+        self._table, self._rng = table, rng
+        self._cumulative = np.cumsum(table.weights)[:-1]
+        neighbours, room = _neighbours(table)
+        self._neighbours = np.zeros((len(table.y), room.shape[1]), dtype=int)
+        self._room = np.zeros(self._neighbours.shape, dtype=np.float32)
+        self._neighbours[table.sample], self._room[table.sample] = neighbours, room
+        self._noise = JITTER * rng.standard_normal((1024, table.X.shape[1]), np.float32)
+
+    def draw(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return columns of shape (features, size), and their classes."""
+        rng, X = self._rng, self._table.X
+        rows = self._cumulative.searchsorted(rng.random(size))
+        which = rows, rng.integers(self._room.shape[1], size=size)
+        way = (X[self._neighbours[which]] - X[rows]) * self._room[which][:, None]
+        noise = self._noise[rng.integers(len(self._noise), size=size)]
+        moved = X[rows] + way * (REACH * rng.random((size, 1), np.float32) + noise)
+        return np.ascontiguousarray(moved.T), self._table.y[rows]
+
+
+def _neighbours(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sample's neighbours, and how much of the way to each is safe."""
+    y, groups = table.y[table.sample], table.groups[table.sample]
+    ranks = rankdata(table.X[table.sample], axis=0).astype(np.float32)
+    apart = euclidean_distances(ranks)
+    is_rival = y[:, None] != y
+    to_rival = apart.min(axis=1, where=is_rival, initial=np.inf, keepdims=True)
+    apart[is_rival | (groups[:, None] == groups)] = np.inf
+    count = min(N_NEIGHBOURS, len(y))
+    nearest = apart.argpartition(count - 1, axis=1)[:, :count]
+    # A row must not travel past one of another class.
+    room = SAFE * to_rival / (np.take_along_axis(apart, nearest, axis=1) + 1e-6)
+    return table.sample[nearest], np.minimum(room, 1)

@@ -1,0 +1,98 @@
+"""A rule's distance with the maximum softened to a norm, and its gradient.
+
+Under the true maximum only a rule's weakest condition learns from a row. The norm of
+order ``2**level`` of the z^2 lets all learn, and tends to the maximum as it rises.
+"""
+
+import numpy as np
+
+from sksignal.core import kernel
+from sksignal.fuzzy._rules import FAST_MATH, Rules, distances
+
+LOWEST_LEVEL, HIGHEST_LEVEL = 1, 4
+
+
+class SoftDistances:
+    """The softened distances of some rows, given as (features, rows), from the rules."""
+
+    def __init__(self, columns: np.ndarray, rules: Rules, level: int) -> None:
+        self._inputs = columns, rules.centers, rules.sharpness
+        self._level = level
+        # Powers are taken of z^2 over the largest z^2, which cannot overflow.
+        self._largest = distances(*self._inputs) + 1e-9
+        self._total = _power_sums(*self._inputs, 1 / self._largest, level) + 1e-20
+        self.values = self._largest * self._total ** (0.5**level)
+
+    def gradients(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return gradients by centre (in widths) and log sharpness.
+
+        ``slopes`` are the derivatives of the loss by the logs of ``values``.
+        """
+        slopes = (2 * slopes / self._total).astype(np.float32)
+        return _gradients(*self._inputs, 1 / self._largest, self._level, slopes)
+
+    def without_each(self, rule: int, features: np.ndarray) -> np.ndarray:
+        """Return a rule's distances with each of these conditions left out in turn."""
+        columns, centers, sharpness = self._inputs
+        z = columns[features] - centers[rule, features, None]
+        z *= sharpness[rule, features, None]
+        parts = np.maximum(z * z / self._largest[rule], 0.01) ** 2**self._level
+        rest = np.maximum(self._total[rule] - parts, 1e-6)
+        return self._largest[rule] * rest ** (0.5**self._level)
+
+
+@kernel(fastmath=FAST_MATH, inline="always")
+def _power(ratio: np.float32, level: int) -> np.float32:
+    """Return ``ratio ** 2**level``, in a form that runs on vectors."""
+    ratio = max(ratio, np.float32(0.02)) if level > 2 else ratio  # subnormals are slow
+    ratio *= ratio
+    ratio = ratio * ratio if level > 1 else ratio
+    ratio = ratio * ratio if level > 2 else ratio
+    return ratio * ratio if level > 3 else ratio
+
+
+@kernel(fastmath=FAST_MATH)
+def _power_sums(
+    columns: np.ndarray,
+    centers: np.ndarray,
+    sharpness: np.ndarray,
+    scales: np.ndarray,
+    level: int,
+) -> np.ndarray:
+    result = np.zeros_like(scales)
+    for rule in range(len(centers)):
+        total, scale = result[rule], scales[rule]
+        for feature in range(len(columns)):
+            center, slope = centers[rule, feature], sharpness[rule, feature]
+            if slope:
+                values = columns[feature]
+                for row in range(len(values)):
+                    z = (values[row] - center) * slope
+                    total[row] += _power(z * z * scale[row], level)
+    return result
+
+
+@kernel(fastmath=FAST_MATH)
+def _gradients(
+    columns: np.ndarray,
+    centers: np.ndarray,
+    sharpness: np.ndarray,
+    scales: np.ndarray,
+    level: int,
+    slopes: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    by_center, by_sharpness = np.zeros_like(centers), np.zeros_like(centers)
+    for rule in range(len(centers)):
+        weight, scale = slopes[rule], scales[rule]
+        for feature in range(len(columns)):
+            center, slope = centers[rule, feature], sharpness[rule, feature]
+            if slope:
+                values = columns[feature]
+                shift = stretch = np.float32(0)
+                for row in range(len(values)):
+                    z = (values[row] - center) * slope
+                    part = weight[row] * _power(z * z * scale[row], level)
+                    stretch += part
+                    shift -= part * z / (z * z + np.float32(1e-6))
+                by_center[rule, feature], by_sharpness[rule, feature] = shift, stretch
+    return by_center, by_sharpness
