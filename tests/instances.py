@@ -9,6 +9,8 @@ SMALL_PARAMETERS = {
     "FFTBandMean": {"n_bands": 2},
     "JordanRNNClassifier": {"hidden_size": 4, "tol": 0.02},
     "LevenbergMarquardtClassifier": {"hidden_size": 3},
+    "LSTMClassifier": {"hidden_size": 8, "max_epochs": 5, "learning_rate": 0.05},
+    "TransformerClassifier": {"hidden_size": 8, "max_epochs": 5, "learning_rate": 0.05},
     "SignalPipeline": {
         "steps": [
             ("window", sksignal.SlidingWindow(2, step=1)),
