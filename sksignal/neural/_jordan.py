@@ -211,9 +211,10 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         self.scale_ = np.where(variance > 0, np.sqrt(variance), 1)
 
     def _sequences(self, block: Block) -> np.ndarray:
-        """Return what the network is shown, as ``(rows, channels, steps)``."""
-        scaled = (block.data - self.mean_[:, None]) / self.scale_[:, None]
-        return scaled.repeat(self.n_steps, axis=2) if self._reads_tables else scaled
+        """Return what the network is shown, as ``(rows, steps, channels)``."""
+        scaled = np.subtract(block.data.swapaxes(1, 2), self.mean_, order="C")
+        scaled /= self.scale_
+        return scaled.repeat(self.n_steps, axis=1) if self._reads_tables else scaled
 
     def _outputs(
         self, theta: np.ndarray, X: WindowArray, rows: np.ndarray
@@ -243,7 +244,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         rng: np.random.Generator,
     ) -> Iterator[tuple[float, bool]]:
         # Windows are read a random chunk at a time. If one holds all, it is read once.
-        row_shape = X.n_channels, self._count_steps(X)
+        row_shape = self._count_steps(X), X.n_channels
         n_batches = max(
             CHUNK_SAMPLES // (self.batch_size * row_shape[0] * row_shape[1]), 1
         )

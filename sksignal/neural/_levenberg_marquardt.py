@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
+from scipy.linalg.blas import strsv
+from scipy.linalg.lapack import spotrf, strtri
 from sklearn.base import ClassifierMixin
 from sklearn.callback import with_callbacks
 from sklearn.preprocessing import StandardScaler
@@ -18,8 +19,8 @@ from sksignal.core import check_number
 from sksignal.neural._normal_equations import hidden_values, normal_equations
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork, check_variance
 
-MAX_WEIGHTS = 5000  # the matrix takes 200 MB, and one factorisation about a second
-BLOCK_ROWS = 512
+MAX_WEIGHTS = 5000  # the matrix takes 100 MB, and factoring it 40 GFLOP
+BLOCK_ROWS = 256
 DAMPING = (0.05, 1e-12, 1e12)  # first, least and most, per row
 FIRST_ALPHA, LEAST_ALPHA = 0.3, 1e-3
 # Left alone, the evidence of a few rows can drive every weight to zero.
@@ -236,7 +237,8 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
             alpha_changed = False
             if is_auto and iteration % ALPHA_PERIOD == 0:
                 n_used = _effective_weights(matrix, self.alpha_)
-                n_left = max(total_weight * len(output_layer) - n_used, 1)
+                # One-hot targets sum to 1, so one output holds no noise of its own.
+                n_left = max(total_weight * (len(output_layer) - 1) - n_used, 1)
                 noise = 2 * loss / n_left if squared else 1
                 alpha = min(
                     max(noise * n_used / (theta @ theta), LEAST_ALPHA), most_alpha
@@ -250,7 +252,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
             while damping < most_damping:
                 factor = _cholesky(matrix, self.alpha_ + damping)
                 if factor is not None:
-                    step = -dpotrs(factor, gradient, lower=True)[0]
+                    step = -_solve(factor, gradient)
                     new_loss = self._data_loss(theta + step, X, rows, labels, weights)
                     gain = loss - new_loss - self.alpha_ * step @ (theta + step / 2)
                     if gain > 0:
@@ -272,13 +274,18 @@ def _cholesky(matrix: np.ndarray, ridge: float) -> np.ndarray | None:
     damped = matrix.copy()
     damped.flat[:: len(damped) + 1] += ridge
     # The transpose is in Fortran's order, which LAPACK factors in place.
-    factor, failed = dpotrf(damped.T, lower=True, overwrite_a=True)
+    factor, failed = spotrf(damped.T, lower=True, overwrite_a=True)
     return None if failed else factor
+
+
+def _solve(factor: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    halfway = strsv(factor, vector, lower=True)
+    return strsv(factor, halfway, lower=True, trans=True).astype(float)
 
 
 def _effective_weights(matrix: np.ndarray, alpha: float) -> float:
     """Return MacKay's count of the weights that the data decide, not the penalty."""
     while (factor := _cholesky(matrix, alpha)) is None:
         alpha *= 10
-    inverse = dtrtri(factor, lower=True, overwrite_c=True)[0]
+    inverse = strtri(factor, lower=True, overwrite_c=True)[0]
     return len(matrix) - alpha * float(np.linalg.norm(inverse)) ** 2

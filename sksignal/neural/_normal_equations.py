@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import softmax
 
 from sksignal.core import kernel
 from sksignal.neural._shallow import activate, loss_and_errors, slope
@@ -38,6 +37,7 @@ def normal_equations(
     n_hidden, n_inputs = input_layer.shape
     n_classes = len(output_layer)
     V = output_layer[:, :-1]
+    Vt = V.T.astype(np.float32)
     input_gradient = np.zeros_like(input_layer)
     output_gradient = np.zeros_like(output_layer)
     input_sums = np.zeros((_n_pairs(n_hidden), _n_pairs(n_inputs)))
@@ -46,34 +46,28 @@ def normal_equations(
     for inputs, labels, weights in blocks:
         hidden = hidden_values(inputs, input_layer, low)
         slopes = slope(hidden[:-1], low)
-        outputs = output_layer @ hidden
-        _, errors = loss_and_errors(outputs, labels, weights, squared)
-        input_gradient += (V.T @ errors * slopes) @ inputs.T
-        output_gradient += errors @ hidden.T
+        unit_weights = np.ones(len(labels))
+        _, errors = loss_and_errors(
+            output_layer @ hidden, labels, unit_weights, squared
+        )
+        weighted_errors = errors * weights
+        input_gradient += (V.T @ weighted_errors * slopes) @ inputs.T
+        output_gradient += weighted_errors @ hidden.T
 
         # The matrix only steers the step, so single precision will do, at twice the
         # speed. The gradient, which decides where the steps end, stays double.
-        x, h, s, Vt, C = (
-            factor.astype(np.float32)
-            for factor in (
-                inputs,
-                hidden,
-                slopes,
-                V.T,
-                _curvature(outputs, squared) * weights,
-            )
-        )
+        C = _curvature(errors, labels, weights, squared)
+        x, h, s = (values.astype(np.float32) for values in (inputs, hidden, slopes))
         unit_class = (Vt @ C.reshape(n_classes, -1)).reshape(n_hidden, n_classes, -1)
         unit_class *= s[:, None]
         unit_unit = Vt @ unit_class
         unit_unit *= s
-        input_hidden = (x[:, None] * h).reshape(-1, len(labels))
-        input_sums += unit_unit[_pairs(n_hidden)] @ _pair_products(x).T
-        output_sums += C[_pairs(n_classes)] @ _pair_products(h).T
-        cross_sums += unit_class.reshape(-1, len(labels)) @ input_hidden.T
+        input_sums += unit_unit[_pairs(n_hidden)] @ _products(x, x, True).T
+        output_sums += C[_pairs(n_classes)] @ _products(h, h, True).T
+        cross_sums += unit_class.reshape(-1, len(labels)) @ _products(x, h, False).T
 
     split = input_layer.size
-    matrix = np.zeros((split + output_layer.size,) * 2)
+    matrix = np.zeros((split + output_layer.size,) * 2, np.float32)
     _unpack(input_sums, n_hidden, n_inputs, matrix, 0)
     _unpack(output_sums, n_classes, n_hidden + 1, matrix, split)
     cross = cross_sums.reshape(n_hidden, n_classes, n_inputs, -1).swapaxes(1, 2)
@@ -81,13 +75,16 @@ def normal_equations(
     return matrix, np.concatenate([input_gradient.ravel(), output_gradient.ravel()])
 
 
-def _curvature(outputs: np.ndarray, squared: bool) -> np.ndarray:
-    """Return the loss's second derivatives, as (classes, classes, rows or 1)."""
-    identity = np.eye(len(outputs))[:, :, None]
+def _curvature(
+    errors: np.ndarray, labels: np.ndarray, weights: np.ndarray, squared: bool
+) -> np.ndarray:
+    """Return the weighted loss's second derivatives, as (classes, classes, rows)."""
+    identity = np.eye(len(errors), dtype=np.float32)
+    weights = weights.astype(np.float32)
     if squared:
-        return identity
-    p = softmax(outputs, axis=0)
-    return p[:, None] * (identity - p)
+        return identity[:, :, None] * weights
+    p = (errors + identity[:, labels]).astype(np.float32)
+    return (weights * p)[:, None] * (identity[:, :, None] - p)
 
 
 _pairs = lru_cache(np.triu_indices)
@@ -98,17 +95,17 @@ def _n_pairs(n: int) -> int:
 
 
 @kernel
-def _pair_products(values: np.ndarray) -> np.ndarray:
-    """Return ``values[a] * values[b]`` for every ``a <= b``."""
-    n, n_rows = values.shape
-    products = np.empty((n * (n + 1) // 2, n_rows), values.dtype)
+def _products(first: np.ndarray, second: np.ndarray, symmetric: bool) -> np.ndarray:
+    """Return every ``first[a] * second[b]``; if ``symmetric``, only for ``a <= b``."""
+    n, n_rows = first.shape
+    products = np.empty((n * len(second), n_rows), first.dtype)
     pair = 0
     for a in range(n):
-        for b in range(a, n):
+        for b in range(a if symmetric else 0, len(second)):
             for row in range(n_rows):
-                products[pair, row] = values[a, row] * values[b, row]
+                products[pair, row] = first[a, row] * second[b, row]
             pair += 1
-    return products
+    return products[:pair]
 
 
 @kernel
@@ -119,10 +116,14 @@ def _unpack(
     unit_pair = 0
     for j in range(n_units):
         for k in range(j, n_units):
-            part = matrix[offset + j * n_inputs :, offset + k * n_inputs :]
-            pair = 0
+            pairs = sums[unit_pair]
             for a in range(n_inputs):
-                for b in range(a, n_inputs):
-                    part[a, b] = part[b, a] = sums[unit_pair, pair]
-                    pair += 1
+                line = matrix[offset + j * n_inputs + a, offset + k * n_inputs :]
+                pair = a
+                for b in range(a):
+                    line[b] = pairs[pair]
+                    pair += n_inputs - b - 1
+                right, rest = line[a:n_inputs], pairs[pair:]
+                for b in range(len(right)):
+                    right[b] = rest[b]
             unit_pair += 1

@@ -27,12 +27,12 @@ def run_forward(
     decay: float,
     n_kept: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Run the ``rows`` of ``X``, which is (rows, channels, time), from empty memory.
+    """Run the ``rows`` of ``X``, which is (rows, time, channels), from empty memory.
 
     Return the mean of ``[h; 1]`` over time, and the cell's inputs and hidden values at
     the last ``n_kept`` steps.
     """
-    _, n_channels, n_steps = X.shape
+    _, n_steps, n_channels = X.shape
     n_hidden, n_rows = len(cell), len(rows)
     inputs = np.empty((n_kept, cell.shape[1], n_rows), cell.dtype)
     hidden = np.empty((n_kept, n_hidden, n_rows), cell.dtype)
@@ -45,7 +45,7 @@ def run_forward(
     for t in range(n_steps):
         z, h = inputs[t % n_kept], hidden[t % n_kept]
         for row in range(n_rows):
-            sample = X[rows[row], :, t]
+            sample = X[rows[row], t]
             for channel in range(n_channels):
                 z[channel, row] = sample[channel]
             z[n_channels, row] = 1
@@ -94,7 +94,7 @@ def loss_and_gradient(
 ) -> tuple[float, np.ndarray]:
     """Return the summed loss of ``rows``, and its gradient through time."""
     n_hidden, n_classes, low, decay, elman, squared = network
-    _, n_channels, n_steps = X.shape
+    _, n_steps, n_channels = X.shape
     input_layer, output_layer, context_layer = split_weights(
         theta, n_channels, n_hidden, n_classes
     )

@@ -12,6 +12,7 @@ from sksignal.core import (
     as_wavelet,
     check_choice,
     check_wavelet_length,
+    kernel,
     wavelet_level,
 )
 
@@ -99,20 +100,49 @@ class DWTBands(SignalTransformer):
 
     def _compute(self, block: Block) -> np.ndarray:
         wavelet = as_wavelet(self.wavelet)
-        coefficients = finer = block.data
-        bands = np.empty(
-            (*finer.shape[:2], len(self.bands_), block.length), finer.dtype
-        )
-        slots = dict(zip(self.bands_, np.moveaxis(bands, 2, 0), strict=True))
+        coefficients = finer = block.data.reshape(-1, block.length)
+        taps = np.array(wavelet.rec_lo, finer.dtype)
+        delay = len(taps) // 2 - 1 if self.mode == "periodization" else len(taps) - 2
+        bands = np.empty((len(finer), len(self.bands_), block.length), finer.dtype)
+        slots = dict(zip(self.bands_, bands.swapaxes(0, 1), strict=True))
         lengths: list[int] = []
         # A detail is the difference of two approximations, so only those are rebuilt.
         for level in range(1, self.level_ + 1):
-            lengths.append(coefficients.shape[-1])
+            lengths.append(coefficients.shape[1])
             smooth = coefficients = pywt.dwt(coefficients, wavelet, self.mode)[0]
             for length in reversed(lengths):
-                smooth = pywt.idwt(smooth, None, wavelet, self.mode)[..., :length]
+                smooth = _upsample(smooth, taps, delay, length)
             np.subtract(finer, smooth, out=slots[f"d{level}"])
             if f"a{level}" in slots:
                 slots[f"a{level}"][:] = smooth
             finer = smooth
         return bands.reshape(len(block), -1, block.length)
+
+
+@kernel(fastmath={"contract"})
+def _upsample(
+    coefficients: np.ndarray, taps: np.ndarray, delay: int, length: int
+) -> np.ndarray:
+    """Return ``pywt.idwt(coefficients, None)`` of each row, in loops that vectorise."""
+    n_rows, n = coefficients.shape
+    margin = len(taps)
+    out = np.empty((n_rows, length), taps.dtype)
+    # Only periodization ever reads the wrapped margins.
+    wrapped, phase = np.empty(n + 2 * margin, taps.dtype), np.empty(n, taps.dtype)
+    for row in range(n_rows):
+        source, inside = coefficients[row], wrapped[margin:]
+        for i in range(n):
+            inside[i] = source[i]
+        for i in range(margin):
+            wrapped[i], inside[n + i] = source[(i - margin) % n], source[i % n]
+        for parity in range(2):
+            count = (length + 1 - parity) // 2
+            phase.fill(0)
+            for k in range((parity + delay) % 2, len(taps), 2):
+                tap, shifted = taps[k], wrapped[margin + (parity + delay - k) // 2 :]
+                for i in range(count):
+                    phase[i] += tap * shifted[i]
+            target = out[row, parity::2]
+            for i in range(count):
+                target[i] = phase[i]
+    return out

@@ -69,7 +69,10 @@ def test_outputs_and_gradients_match_autograd(feedback, activation, loss):
     )
     expected = terms.sum(1) @ torch.tensor(weights)
     expected.backward()
-    single = theta.detach().numpy().astype(np.float32), X.astype(np.float32)
+    single = (
+        theta.detach().numpy().astype(np.float32),
+        X.swapaxes(1, 2).astype(np.float32, "C"),
+    )
     value, gradient = loss_and_gradient(
         *single, np.arange(9), y, weights, network._network()
     )

@@ -62,7 +62,9 @@ def test_effective_weights_follow_the_eigenvalues():
     J = np.random.default_rng(0).normal(size=(5, 9))
     eigenvalues = np.linalg.eigvalsh(J.T @ J)
     expected = np.sum(eigenvalues / (eigenvalues + 2))
-    assert _effective_weights(np.triu(J.T @ J), 2.0) == pytest.approx(expected)
+    assert _effective_weights(np.triu(J.T @ J), 2.0) == pytest.approx(
+        expected, rel=1e-5
+    )
 
 
 def test_without_a_penalty_the_squared_error_vanishes():
