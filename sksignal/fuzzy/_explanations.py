@@ -1,0 +1,151 @@
+"""The rules as text, and their shares in decisions as a table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sksignal.core import check_count
+from sksignal.fuzzy._readout import Readout
+from sksignal.fuzzy._rules import shares
+
+
+def export_rules(
+    model: Any,
+    X: Any = None,
+    y: Any = None,
+    *,
+    feature_names: Sequence[str] | None = None,
+    max_conditions: int | None = 10,
+) -> str:
+    """Write a model's rules as IF-THEN text, in the units of its unscaled features.
+
+    A condition gives its centre and the range of one width on either side, where its
+    membership has fallen to 1/e. A rule's *support* is the number of rows for which it
+    is the strongest, and its *purity* is the part of those that have its class.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted ``GeneticNeuroFuzzyClassifier``, or a pipeline or search that ends in
+        one. The pipeline gives the names, and scikit-learn's scalers in it are undone.
+    X, y : optional
+        Input for ``model``, and labels, on which to count support and purity. By
+        default they are the training's, which are left out once a rule is edited.
+    feature_names : sequence of str, optional
+        Other names for the classifier's inputs.
+    max_conditions : int or None, default=10
+        The most conditions to write per rule, the narrowest first. None writes all.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> from sksignal import GeneticNeuroFuzzyClassifier, export_rules
+    >>> rms = [[0.9], [1.0], [1.1], [2.8], [3.0], [3.3]]
+    >>> state = ["new"] * 3 + ["worn"] * 3
+    >>> model = GeneticNeuroFuzzyClassifier(random_state=0).fit(rms, state)
+    >>> model.centers_[:, 0], model.widths_[:, 0] = [1, 3], [0.25, 0.5]
+    >>> print(export_rules(model, rms, state, feature_names=["rms"]))
+    Rule 0: support 3, purity 100%
+      IF   rms is about 1.00 (0.75 to 1.25)
+      THEN new (100%)
+    <BLANKLINE>
+    Rule 1: support 3, purity 100%
+      IF   rms is about 3.00 (2.50 to 3.50)
+      THEN worn (100%)
+    """
+    if max_conditions is not None:
+        check_count(max_conditions, "max_conditions")
+    if (X is None) != (y is None):
+        raise ValueError("Support and purity need both X and y. Pass both, or neither.")
+    readout = Readout(model)
+    names = readout.feature_names(feature_names)
+    hits = readout.hits(None if X is None else readout.rows(X, y))
+    reach = np.where(np.isfinite(readout.widths), readout.widths, 0)
+    ranges = np.stack(
+        [readout.in_units(readout.centers + k * reach) for k in (0, -1, 1)]
+    )
+
+    texts = []
+    for rule, consequent in enumerate(readout.consequents):
+        features = readout.conditions(rule)
+        conditions = [
+            _condition(names[feature], *ranges[:, rule, feature])
+            for feature in features[:max_conditions]
+        ]
+        if len(conditions) < len(features):
+            conditions.append(
+                f"{len(features) - len(conditions)} wider conditions hold"
+            )
+        counts = "" if hits is None else _counts(hits[rule], consequent.argmax())
+        texts.append(
+            f"Rule {rule}{counts}\n  IF   "
+            + "\n  AND  ".join(conditions or ["always"])
+            + f"\n  THEN {_outcome(consequent, readout.classifier.classes_)}"
+        )
+    if hits is None:
+        texts.append("The rules were edited: pass X and y for support and purity.")
+    return "\n\n".join(texts)
+
+
+def explain(model: Any, X: Any) -> pd.DataFrame:
+    """Return each rule's share in each decision.
+
+    The shares times the classifier's ``consequents_`` are its probabilities.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted ``GeneticNeuroFuzzyClassifier``, or a pipeline or search that ends in
+        one.
+    X : input for ``model``
+
+    Returns
+    -------
+    DataFrame of shape (n_rows, n_rules)
+        Each row sums to 1, and the columns are the numbers in :func:`export_rules`.
+        Where the classifier sees windows there is a row for each, indexed by
+        ``recording`` and ``start``.
+
+    Examples
+    --------
+    >>> from sksignal import GeneticNeuroFuzzyClassifier, explain
+    >>> rms = [[0.9], [1.0], [1.1], [2.8], [3.0], [3.3]]
+    >>> state = ["new"] * 3 + ["worn"] * 3
+    >>> model = GeneticNeuroFuzzyClassifier(random_state=0).fit(rms, state)
+    >>> explain(model, [[1.0], [3.0]]).round(1)
+    rule    0    1
+    0     1.0  0.0
+    1     0.0  1.0
+    """
+    rows = Readout(model).rows(X)
+    table = pd.DataFrame(shares(rows.log_firing), index=rows.index)
+    return table.rename_axis(columns="rule")
+
+
+def _condition(name: str, center: float, low: float, high: float) -> str:
+    """Write the numbers to about a hundredth of the range."""
+    size = np.nanmax(np.abs([center, low, high, 1e-300]))
+    span = high - low if high > low else size
+    last_digit = int(np.floor(np.log10(span / 20)))
+    if last_digit < -6 or size >= 1e7:
+        style = f"z.{max(int(np.floor(np.log10(size))) - last_digit, 0)}e"
+    else:
+        style = f"z.{max(-last_digit, 0)}f"
+    return f"{name} is about {center:{style}} ({low:{style}} to {high:{style}})"
+
+
+def _counts(hits: np.ndarray, label: int) -> str:
+    purity = f", purity {hits[label] / hits.sum():.0%}" if hits.any() else ""
+    return f": support {hits.sum()}{purity}"
+
+
+def _outcome(consequent: np.ndarray, classes: np.ndarray) -> str:
+    """Name the likeliest class, and any other with a tenth or more."""
+    order = np.argsort(-consequent, kind="stable")
+    named = order[: max(np.sum(consequent >= 0.1), 1)]
+    return " or ".join(f"{classes[k]} ({consequent[k]:.0%})" for k in named)

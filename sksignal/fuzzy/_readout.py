@@ -1,0 +1,198 @@
+"""From a classifier inside any model to its rules, in the user's names and units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import preprocessing
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_selection import SelectorMixin
+from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.utils import column_or_1d
+from sklearn.utils.validation import check_is_fitted
+
+from sksignal.core import SignalOutputStep, Windows, model_steps, unwrap
+from sksignal.fuzzy._classifier import GeneticNeuroFuzzyClassifier
+from sksignal.fuzzy._rules import count_hits
+
+# Each maps every column by itself, and keeps the order of its values.
+SCALERS = (
+    preprocessing.MaxAbsScaler,
+    preprocessing.MinMaxScaler,
+    preprocessing.PowerTransformer,
+    preprocessing.QuantileTransformer,
+    preprocessing.RobustScaler,
+    preprocessing.StandardScaler,
+)
+
+
+@dataclass
+class Rows:
+    """What reaches the classifier for some input: a row per sample or per window."""
+
+    X: Any
+    index: pd.Index
+    codes: np.ndarray | None  # of the labels, as positions in classes_
+    log_firing: np.ndarray  # (rules, rows)
+
+
+class Readout:
+    """A fitted rule classifier, together with the steps in front of it."""
+
+    def __init__(self, model: Any) -> None:
+        *self._steps, last = model_steps(model) or [model]
+        if not isinstance(last, GeneticNeuroFuzzyClassifier):
+            raise TypeError(
+                f"The model ends in {type(last).__name__}, which has no rules or is not "
+                "fitted. Pass a fitted GeneticNeuroFuzzyClassifier, or a fitted pipeline "
+                "or search that ends in one."
+            )
+        check_is_fitted(last, "centers_")
+        self._model, self.classifier = model, last
+        self.centers, self.widths, self.consequents = last._checked_rules()
+
+    def feature_names(self, given: Sequence[str] | None = None) -> list[str]:
+        """Name the classifier's inputs."""
+        n_features = self.classifier.n_features_in_
+        names: Any = given
+        if given is None:
+            for step in self._steps:
+                has_names = hasattr(step, "get_feature_names_out")
+                names = step.get_feature_names_out(names) if has_names else None
+            names = getattr(self.classifier, "feature_names_in_", names)
+        if names is None:
+            return [f"x{feature}" for feature in range(n_features)]
+        if len(names) != n_features:
+            raise ValueError(
+                f"feature_names has {len(names)} names, but needs one for each of the "
+                f"classifier's {n_features} inputs."
+            )
+        return [str(name) for name in names]
+
+    def conditions(self, rule: int) -> np.ndarray:
+        """Return the features that a rule tests, the narrowest for its data first."""
+        features = np.flatnonzero(np.isfinite(self.widths[rule]))
+        spread = np.ptp(self.classifier.phases_["map"]["centers"][:, features], axis=0)
+        return features[
+            np.argsort(-spread / self.widths[rule, features], kind="stable")
+        ]
+
+    def in_units(self, values: Any) -> np.ndarray:
+        """Undo the scalers on values of shape (rows, the classifier's inputs)."""
+        values = np.array(values, dtype=float)
+        return _unscale(self._steps, values, np.arange(values.shape[1]))
+
+    def rows(self, X: Any, y: Any = None) -> Rows:
+        """Take the model's input, and any labels, as far as the classifier."""
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        steps = list(self._steps)
+        while steps and isinstance(steps[0], SignalOutputStep):
+            X = steps.pop(0).transform(X)
+        source = X
+        if steps:
+            X = self._rest_of_pipeline(steps).transform(X)
+        firing = self.classifier._log_firing(X)
+
+        if isinstance(source, Windows) and firing.shape[1] == len(source.starts):
+            index = pd.MultiIndex.from_arrays(
+                [source.recording, source.starts], names=["recording", "start"]
+            )
+            y = None if y is None else source.labels(y)
+        index = pd.RangeIndex(firing.shape[1]) if index is None else index
+        return Rows(X, index, None if y is None else self._codes(y, len(index)), firing)
+
+    def hits(self, rows: Rows | None) -> np.ndarray | None:
+        """Count rows per strongest rule and class. Without rows, give the training's.
+
+        Those are None once the rules have been edited.
+        """
+        if rows is None or rows.codes is None:
+            fitted = self._as_fitted()
+            is_unchanged = np.array_equal(
+                [self.centers, self.widths], [fitted["centers"], fitted["widths"]]
+            )
+            return self.classifier.hits_ if is_unchanged else None
+        return count_hits(rows.log_firing, rows.codes, len(self.classifier.classes_))
+
+    def nodes(self) -> np.ndarray:
+        """Return each rule's node: after edits, that of the most alike fitted rule."""
+        fitted = self._as_fitted()
+        alike = (self.centers[:, None] == fitted["centers"]).sum(axis=2)
+        alike += (self.widths[:, None] == fitted["widths"]).sum(axis=2)
+        return fitted["nodes"][alike.argmax(axis=1)]
+
+    def rule_number(self, rule: Any) -> int:
+        """Return ``rule``, which must be the number of one."""
+        if rule not in range(len(self.centers)):
+            raise ValueError(
+                f"rule must be a number from 0 to {len(self.centers) - 1}, not {rule!r}."
+            )
+        return int(rule)
+
+    def _codes(self, y: Any, n_rows: int) -> np.ndarray:
+        labels, classes = column_or_1d(y), self.classifier.classes_
+        if len(labels) != n_rows:
+            raise ValueError(f"y has {len(labels)} labels, but X has {n_rows} rows.")
+        codes = pd.Index(classes).get_indexer(labels)
+        if codes.min() < 0:
+            raise ValueError(
+                f"y holds {labels.tolist()[codes.argmin()]!r}, but the model knows "
+                f"only {classes.tolist()}. Leave those rows out."
+            )
+        return codes
+
+    def _as_fitted(self) -> dict[str, np.ndarray]:
+        phases = self.classifier.phases_
+        return phases.get("refinement", phases["genetic"])
+
+    def _rest_of_pipeline(self, steps: list) -> Pipeline:
+        """Chain steps as the model does: a stock pipeline averages windows, ours not."""
+        kind, part = Pipeline, unwrap(self._model)
+        while isinstance(part, Pipeline):
+            kind = type(part) if kind is Pipeline else kind
+            part = unwrap(part.steps[-1][1])
+        return kind([(f"step{number}", step) for number, step in enumerate(steps)])
+
+
+def _unscale(steps: list, values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Trace these columns of the last step's output back as far as they stay one."""
+    if not steps or not len(columns):
+        return values
+    *earlier, step = steps
+    if isinstance(step, SCALERS):
+        full = np.zeros((len(values), step.n_features_in_))
+        full[:, columns] = values
+        names = getattr(step, "feature_names_in_", None)
+        full = full if names is None else pd.DataFrame(full, columns=names)
+        values = np.asarray(step.inverse_transform(full))[:, columns]
+        return _unscale(earlier, values, columns)
+    if isinstance(step, SelectorMixin):
+        return _unscale(earlier, values, step.get_support(indices=True)[columns])
+    if isinstance(step, SimpleImputer | KNNImputer):
+        is_one_to_one = len(step.get_feature_names_out()) == step.n_features_in_
+        return _unscale(earlier if is_one_to_one else [], values, columns)
+    for part, start, stop in _side_by_side(step):
+        own = (columns >= start) & (columns < stop)
+        values[:, own] = _unscale(
+            model_steps(part), values[:, own], columns[own] - start
+        )
+    return values
+
+
+def _side_by_side(step: Any) -> list[tuple[Any, int, int]]:
+    """List the transformers in a union or column transformer, with their columns."""
+    if isinstance(step, ColumnTransformer):
+        spans = step.output_indices_
+        return [
+            (part, spans[n].start, spans[n].stop) for n, part, _ in step.transformers_
+        ]
+    parts, start = [], 0
+    for _, part in step.transformer_list if isinstance(step, FeatureUnion) else []:
+        if part != "drop":
+            stop = start + len(part.get_feature_names_out())
+            parts.append((part, start, stop))
+            start = stop
+    return parts
