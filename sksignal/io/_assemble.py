@@ -11,7 +11,10 @@ from sksignal.core import Recording
 from sksignal.io._cells import split_unit
 from sksignal.io._column import Column, Contents
 from sksignal.io._files import ContentError, Options, as_list, listing
-from sksignal.io._time_axis import UnevenTimes, axis_kind, axis_rate
+from sksignal.io._time_axis import UnevenTimes, axis_kind, axis_rate, rises_steadily
+
+# As a channel, such a column would tell a classifier the answer.
+_ANSWERS = ("label", "labels", "class", "target")
 
 
 def assemble(contents: Contents, options: Options, source: object) -> Recording:
@@ -34,6 +37,12 @@ def assemble(contents: Contents, options: Options, source: object) -> Recording:
     data = (
         contents.matrix if is_whole and contents.matrix is not None else np.stack(rows)
     )
+    is_guessed = options.channels is None and options.time_column == "auto"
+    if is_guessed and not (is_bare or axes or chosen[0].rate) and _may_be_time(chosen):
+        contents.doubts.append(
+            f"{chosen[0].title} rises steadily, but is read as a channel. Pass "
+            "time_column=0 if it is the time, and time_column=None if not."
+        )
     for doubt in contents.doubts if source else []:
         warnings.warn(f"{source}: {doubt}", stacklevel=5)
     names = [column.name for column in chosen]
@@ -67,6 +76,12 @@ def find(columns: list[Column], key: int | str, option: str) -> list[Column]:
     raise ContentError(f"{option} asks for {key!r}. Choose from {listing(names)}.")
 
 
+def _may_be_time(chosen: list[Column]) -> bool:
+    first = chosen[0]
+    is_long = len(chosen) > 1 and len(first.values) >= 32
+    return is_long and first.values.dtype != "O" and rises_steadily(first, None)
+
+
 def _number_repeats(columns: list[Column]) -> None:
     seen: Counter[str] = Counter()
     for column in columns:
@@ -80,7 +95,9 @@ def _find_axes(columns: list[Column], options: Options) -> dict[Column, str]:
     if options.time_column is None:
         return {}
     kinds = {column: axis_kind(column, columns, options.decimal) for column in columns}
-    axes = {column: kind for column, kind in kinds.items() if kind}
+    # Beside a time column, a rising frequency is a channel: a sweep.
+    wanted = ("index", "time" if "time" in kinds.values() else "frequency")
+    axes = {column: kind for column, kind in kinds.items() if kind and kind in wanted}
     if options.time_column != "auto":
         stated = find(columns, options.time_column, "time_column")
         return dict.fromkeys(axes, "unused") | dict.fromkeys(stated, "time")
@@ -116,7 +133,14 @@ def _choose(columns: list[Column], options: Options) -> list[Column]:
         # Next to a signal, a handful of gains or filter taps is no candidate.
         longest = max(len(column.values) for column in columns)
         chosen = [c for c in columns if len(c.values) >= min(16, longest / 100)]
-        chosen = [column for column in chosen if not column.problem] or chosen
+        chosen = [
+            c for c in chosen if not c.problem and c.name.casefold() not in _ANSWERS
+        ] or chosen
+        if len(chosen) > max(32, longest):
+            raise ContentError(
+                f"It has {len(chosen)} columns of only {longest} rows. Save it with a "
+                "row per sample, or read it with numpy.loadtxt if a row is a signal."
+            )
     else:
         chosen = []
         for key in as_list(options.channels):

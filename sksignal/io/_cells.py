@@ -20,10 +20,10 @@ def _number(decimal: str, thousands: str) -> re.Pattern:
 
 NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
 DATE = r"\d{1,4}[-/.](?:\d\d?|[A-Za-z]{3})[-/.]\d{1,4}|\d\d? [A-Za-z]{3,9} \d{4}"
-CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?"
+CLOCK = r"\d+:\d\d(?::\d\d(?::\d{3})?)?(?:[.,]\d+)?"
 TIME = re.compile(
-    rf"(?=\d)(?P<date>{DATE})?(?:[ T_]*(?P<clock>{CLOCK}) ?(?P<half>[AaPp][Mm])?"
-    r" ?(?P<zone>Z|UTC|[-+]\d\d:?\d\d)?)?"
+    rf"(?=\d)(?P<date>{DATE})?(?:(?:[ T_]*|\d+ days? )(?P<clock>{CLOCK})"
+    r" ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?"
 )
 NO_VALUE = re.compile(r"|-+|[-+]?(?:nan|inf\w*|n/?a|null|none)|#\S+[!?A]", re.I)
 _WITH_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")

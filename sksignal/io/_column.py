@@ -60,8 +60,7 @@ class Column:
                 f"{self.title} holds {numbers.dtype} values, like a spectrum or a "
                 "date, where real samples are needed. Choose others with channels=."
             )
-        # The extremes show NaN and infinity without a copy of a mapped file.
-        if missing == "keep" or np.isfinite([numbers.min(), numbers.max()]).all():
+        if missing == "keep" or numbers.dtype.kind != "f" or _all_finite(numbers):
             return numbers
         known = np.isfinite(numbers)
         if missing == "interpolate" and known.any():
@@ -77,6 +76,12 @@ class Column:
             "column out with channels=, or, if the samples start further down, pass "
             "header_lines=."
         )
+
+
+def _all_finite(numbers: np.ndarray) -> bool:
+    """Look at a piece at a time, as a mapped file may be larger than memory."""
+    starts = range(0, len(numbers), 2**18)
+    return all(np.isfinite(numbers[start : start + 2**18]).all() for start in starts)
 
 
 @dataclass

@@ -167,7 +167,8 @@ def _parse(
             raise
         raise ContentError(
             f"Line {int(match[1]) + layout.start} has {match[2]} cells where other "
-            f"rows have {layout.width}. Mend that line."
+            f"rows have {layout.width}. Mend that line, or pass header_lines= if it is "
+            "header."
         ) from None
     table.index = pd.RangeIndex(len(table), name="line") + layout.start + 1
     return table

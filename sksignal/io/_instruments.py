@@ -52,10 +52,12 @@ def read_wav(path: Path, options: Options) -> Contents:
     data = np.atleast_2d(data.T)
     if data.dtype.kind != "f":
         full_scale = 2 ** (8 * data.itemsize - 1)
-        offset = full_scale if data.dtype.kind == "u" else 0
-        data = data.astype(np.result_type(data, np.float32), order="C")
-        data -= offset
-        data /= full_scale
+        is_unsigned = data.dtype.kind == "u"
+        data = np.multiply(
+            data, 1 / full_scale, dtype=np.result_type(data, np.float32), order="C"
+        )
+        if is_unsigned:
+            data -= 1
     columns = [Column("", row, rate=rate, position=i) for i, row in enumerate(data)]
     return Contents(columns, matrix=np.ascontiguousarray(data))
 

@@ -18,10 +18,11 @@ HEAD_ROWS = 1000  # The samples must start within this many rows.
 N_PROBES = 7
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%]|\S+/\S+|°.?|[mnk\u00b5\u03bcu]?(?:s|g|v|a|n|m|pa|hz|nm|w)|"
+    r"[(\[].*[)\]]|[-%]|\S+/\S+|°.?|[mnk\u00b5\u03bcu]?(?:s|g|m|pa|hz|(?-i:[VANW]))|"
     r"(?:milli|micro)?(?:sec|second|volt|amp|newton)s?|rpm|bar|psi|deg.?|db|sequence",
     re.I,
 )
+_TIME_HEADING = re.compile(r"[#% ]*(?:t|time(?:stamp)?|x-axis) ?(?:[(\[].*)?", re.I)
 _REMARKS = re.compile(r"comment|remark|note|event|mark|start|increment", re.I)
 _LENGTH = re.compile(
     r"^\W*(?:(?:number of )?(?:data )?(?:points|samples)|record length)"
@@ -135,23 +136,33 @@ def _numbers_the_columns(rows: Iterator[Row]) -> bool:
 
 
 def _names_and_units(header: list[Row], filled: list[int]) -> tuple[dict, dict]:
-    def names(row: Row) -> dict[int, str]:
-        """Return the names in a row, unless it is a title or a setting."""
-        cells = [_cell(row, column) for column in filled]
-        if not all(cells[1:] or cells):
-            return {}
-        if any(map(is_number, cells)):
-            # In "time,1,2" the numbers are names.
-            is_counted = cells[1:] == [str(i) for i in range(1, len(cells))]
-            return {filled[0]: cells[0]} if is_counted and _is_word(cells[0]) else {}
-        return dict(enumerate([row[0].lstrip("#% ") or row[0], *row[1:]]))
+    def cells(row: Row) -> Row:
+        return [_cell(row, column) for column in filled]
 
-    if not header:
-        return {}, {}
-    *above, last = header
-    if above and _is_units([_cell(last, c) for c in filled]) and names(above[-1]):
-        return names(above[-1]), {i: cell.strip("[]() ") for i, cell in enumerate(last)}
-    return names(last), {}
+    def names_time(row: Row) -> bool:
+        return all(cells(row)) and bool(_TIME_HEADING.fullmatch(cells(row)[0]))
+
+    def names_columns(row: Row) -> bool:
+        """Tell names from a title, or from a setting such as "Gain,10,1"."""
+        is_setting = any(map(is_number, cells(row))) or re.search(r"[=:]\s*\d", row[0])
+        return all(cells(row)[1:] or cells(row)) and not is_setting
+
+    # Units, and at times a row or two of details, may stand below the names.
+    rows = header[:-5:-1]
+    depth = next((i for i, row in enumerate(rows) if names_time(row)), None)
+    if depth is None:
+        has_units = (
+            len(rows) > 1 and _is_units(cells(rows[0])) and names_columns(rows[1])
+        )
+        depth = int(has_units)
+        if not rows or not names_columns(rows[depth]):
+            return {}, {}
+    first, *names = rows[depth]
+    units = next((row for row in rows[:depth] if _is_units(cells(row))), [])
+    return (
+        dict(enumerate([first.lstrip("#% ") or first, *names])),
+        {i: cell.strip("[]() ") for i, cell in enumerate(units)},
+    )
 
 
 def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Contents:
@@ -164,7 +175,7 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
     for position, values in enumerate(cells):
         name = layout.names.get(position, "")
         # Some oscilloscopes write their settings to the left of the samples.
-        is_setting = not name and position < layout.filled[0]
+        is_setting = not name and position < layout.filled[0] and cells[0].dtype == "O"
         if is_setting or (is_empty := empty[position, rows]).all():
             continue
         values = values[rows]
@@ -181,7 +192,7 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
         if is_extra and is_empty.mean() > 0.5 and column.holds_values():
             raise ContentError(
                 f"{column.place(int(is_empty.argmin()))} holds a value where other "
-                "rows have none. Mend that row."
+                "rows have none. Mend that row, or pass header_lines= if it is header."
             )
         contents.columns.append(column)
     return contents

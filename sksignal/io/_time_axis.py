@@ -13,13 +13,16 @@ from sksignal.io._rates import SECONDS, round_rate
 _DAY = 86400.0
 _TIME_NAME = re.compile(
     r"(?:(?:elapsed|rel|relative|abs|absolute|unix|epoch|utc|sample) ?)?"
-    r"(?:time(?: ?stamps?)?|date ?time|elapsed|zeit|temps|tiempo|x value)"
+    r"(?:time(?: ?stamps?)?|date ?time|elapsed|x value|"
+    r"zeit|temps|tiempo|tijd|czas|время|时间|時間|시간)"
 )
 # These also name channels (T is often a temperature), so the values must agree.
-_MAYBE_TIME_NAME = re.compile(r"t|ts|tout|x|.*\btime\b.*|epoch|date|[a-z]*time\w*|")
+_MAYBE_TIME_NAME = re.compile(
+    r"t|ts|tout|x|x axis|epoch|date|tempo|.*(?:time|elapsed).*|"
+)
 _INDEX_NAME = re.compile(
     r"i|n|no|nr|id|idx|index|row|seq|sequence|count|counter|point|unnamed 0|"
-    r"samples? ?(?:no|nr|id|index|number)?"
+    r"record|samples? ?(?:no|nr|id|index|number)?"
 )
 _FREQUENCY_NAME = re.compile(r"f|freq|frequency|frequenz|hz|order|orders")
 
@@ -33,6 +36,7 @@ def _name_and_unit(column: Column) -> tuple[str, str]:
     name, unit = split_unit(
         re.sub(r"\[\d+\]$", "", column.name.removeprefix(column.group))
     )
+    name = re.sub(r"(time|stamp|elapsed)([mun]s|millis|micros)$", r"\1 \2", name)
     words = re.findall(r"[^\W_]+", name)
     if not unit and words and (words[-1] in SECONDS or words[-1] == "hz"):
         unit = words.pop()
@@ -46,7 +50,7 @@ def _holds_times(column: Column) -> bool:
     return 2 * sum(map(bool, matches)) > len(matches)
 
 
-def _rises_steadily(column: Column, decimal: str | None) -> bool:
+def rises_steadily(column: Column, decimal: str | None) -> bool:
     """Tell whether the values count or keep time, if perhaps with gaps."""
     if len(column.values) < 3 or column.values.dtype.kind == "c":
         return False
@@ -74,16 +78,20 @@ def axis_kind(column: Column, columns: list[Column], decimal: str | None) -> str
         return None
     is_first = column is columns[0] or column.name == f"{column.group}[0]"
     if _FREQUENCY_NAME.fullmatch(name) or (unit in ("hz", "khz") and name in ("", "x")):
-        kind = "frequency"
-    elif _INDEX_NAME.fullmatch(name) or unit == "sequence" or column.name == "#":
-        kind = "index"
-    elif unit in SECONDS or (_MAYBE_TIME_NAME.fullmatch(name) and (name or is_first)):
-        if name == "x" and not unit and any(c.name.casefold() == "y" for c in columns):
-            return None
-        kind = "time"
-    else:
+        steps = np.diff(column.numbers(decimal, "keep"))
+        return "frequency" if len(steps) > 1 and (steps > 0).all() else None
+    if _INDEX_NAME.fullmatch(name) or unit == "sequence" or column.name == "#":
+        # Further right, a rising "n" may be the shaft speed.
+        counts = is_first or np.diff(column.numbers(decimal, "keep")[:2]).tolist() == [
+            1
+        ]
+        return "index" if counts and rises_steadily(column, decimal) else None
+    if name == "x" and not unit and any(c.name.casefold() == "y" for c in columns):
         return None
-    return kind if _rises_steadily(column, decimal) else None
+    may_be_time = unit in SECONDS or (
+        _MAYBE_TIME_NAME.fullmatch(name) and (name or is_first)
+    )
+    return "time" if may_be_time and rises_steadily(column, decimal) else None
 
 
 def _parse_times(column: Column) -> np.ndarray:
@@ -95,10 +103,9 @@ def _parse_times(column: Column) -> np.ndarray:
     parts = cells.str.extract(f"^{TIME.pattern}$")
     fields = parts["clock"].fillna("0:0:0").str.split(":", expand=True).astype(float)
     # Two fields are hours and minutes, but Excel shows minutes and seconds as 12:34.5.
-    weights = (
-        [60, 1] if fields.shape[1] == 2 and "." in cells[0][-4:] else [3600, 60, 1]
-    )
-    seconds = fields.to_numpy() @ weights[: fields.shape[1]]
+    is_short = fields.shape[1] == 2 and "." in cells[0][-4:]
+    weights = [60, 1] if is_short else [3600, 60, 1, 1e-3]
+    seconds = fields.fillna(0).to_numpy() @ weights[: fields.shape[1]]
     if parts["half"].notna().any():
         seconds = seconds % (_DAY / 2) + _DAY / 2 * (parts["half"].str.lower() == "pm")
     if parts["date"].isna().all():

@@ -111,7 +111,7 @@ def test_searches_keep_their_results_and_scorers(path):
         {"svc__C": np.logspace(-1, 1, 3), "timestatsfeatures": [FFTBandMean(4)]},
         n_iter=2,
         scoring={
-            "a": window_scorer(make_scorer(f1_score, average="macro")),
+            "a": window_scorer(make_scorer(f1_score, average="macro", pos_label=None)),
             "b": "roc_auc",
         },
         refit="a",

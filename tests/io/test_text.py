@@ -62,6 +62,8 @@ SAME = {
     "upper case": CLEAN.replace("time", "TIME "),
     "minus sign": CLEAN.replace("-", "\u2212"),
     "remarks": CLEAN.replace("\n", ",ok\n").replace("b,ok", "b,remark"),
+    "numeric labels": CLEAN.replace("\n", ",1\n").replace("b,1", "b,Label"),
+    "details below the names": CLEAN.replace("b\n", "b\ns,g,g\n,Smp,Avg\n"),
     "labels first": "".join(f"run,{line}\n" for line in CLEAN.split()),
     "time last": "".join("{1},{2},{0}\n".format(*x.split(",")) for x in CLEAN.split()),
     "pandas index": "".join(
@@ -146,6 +148,9 @@ def test_numbered_columns_are_not_samples(read):
     ("name", "times", "rate"),
     [
         ("Time (ms)", range(0, 40, 2), 500),
+        ("timeMs", np.arange(20) / 2, 2000),
+        ("t", pd.to_timedelta(range(0, 200, 10), "ms"), 100),
+        ("time", [f"10:00:00:{i:03}" for i in range(0, 200, 10)], 100),
         ("t_us", range(0, 400, 20), 50_000),
         ("Zeit [\u00b5s]", range(0, 400, 20), 50_000),
         ("time", [f"{i / 25600:.6f}" for i in range(3000)], 25_600),
@@ -230,6 +235,9 @@ def test_channels_that_look_like_time_stay(read):
         "x",
         "y",
     ]
+    assert read("time,f,n\n0,10,600\n1,11,660\n2,12,720\n").channel_names == ["f", "n"]
+    with pytest.warns(UserWarning, match="'stroke' rises steadily.*time_column="):
+        assert read(with_times("stroke", range(40))).shape == (2, 40)
     assert read(CLEAN, time_column=None).shape == (3, 4)
     recording = read(CLEAN.replace("time", "clock"), time_column="clock")
     assert (recording.shape, recording.sampling_rate) == ((2, 4), 500)
@@ -278,6 +286,8 @@ def test_holes_can_be_filled_or_kept(read):
         ("a b\n0.5 1\n0.1\n0.5 1\n0.2 1\n", "Line 3 lacks a value"),
         ("a,b\n0.5,1\n0.1,2\na,b\n0.5,1\n", "line 4 holds 'a'"),
         ("Frequency (Hz),Level\n1,0.5\n2,0.1\n3,0.7\n", "spectrum"),
+        ("Frequency,Level\n1,0.5\n10,0.1\n100,0.7\n", "spectrum"),
+        (",".join(["0.5"] * 50), "50 columns of only 1 rows"),
         (",".join(["0.5"] * 5000), "limit of 4096"),
     ],
     ids=lambda value: value[:20],
