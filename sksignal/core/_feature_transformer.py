@@ -108,7 +108,8 @@ def channel_indices(channels: Any, names: list[str]) -> np.ndarray:
     if channels is None:
         return np.arange(len(names))
     indices = []
-    for channel in [channels] if np.isscalar(channels) else channels:
+    wanted: Any = [channels] if np.isscalar(channels) else channels
+    for channel in wanted:
         is_index = isinstance(channel, int | np.integer) and not isinstance(
             channel, bool
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -10,9 +11,19 @@ import numba
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Kernels release the GIL and run under our own threads: numba's `parallel=True` may
-# abort when it is called from two threads at once.
-kernel: Any = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
+
+def kernel(function: Any = None, **options: Any) -> Any:
+    """Compile a loop on first use. Use as ``@kernel`` or ``@kernel(fastmath=...)``.
+
+    Kernels release the GIL and run under our own threads: numba's ``parallel=True``
+    may abort when it is called from two threads at once.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError):  # no folder is writable: compile in every process
+        compiled.enable_caching()
+    return compiled
 
 
 def thread_count() -> int:

@@ -65,6 +65,11 @@ class Recording(NDArrayOperatorsMixin):
     array([[0., 2.]])
     """
 
+    source: np.ndarray | Deferred
+    sampling_rate: float | None
+    channel_names: list[str] | None
+    conditions: dict[str, Any]
+
     def __init__(
         self,
         data: "ArrayLike | Deferred",

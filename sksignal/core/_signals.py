@@ -22,7 +22,7 @@ class Signals:
     dtype: np.dtype  # what the samples are converted to, block by block
     sampling_rate: float | None = None
     channel_names: list[str] | None = None
-    conditions: list[dict[str, Any] | None] | None = None
+    conditions: list[dict[str, Any]] | None = None
     is_table: bool = False  # came as (recordings, time)
     on_disk: bool = False
 
@@ -31,7 +31,7 @@ class Signals:
 
     def condition(self, name: str, recording: int) -> Any:
         """Return one recording's number or series."""
-        known = (self.conditions and self.conditions[recording]) or {}
+        known = self.conditions[recording] if self.conditions else {}
         if name not in known:
             raise ValueError(
                 f"Recording {recording} has no condition {name!r} (it has "
@@ -42,7 +42,7 @@ class Signals:
 
 
 def check_signals(X: Any, *, allow_complex: bool = False) -> Signals:
-    """Check the shape and the metadata of ``X``. Values are checked as they are read."""
+    """Check the shape and metadata of ``X``. Values are checked as they are read."""
     if issparse(X):
         raise TypeError("Signals are dense, but X is sparse. Pass X.toarray().")
     if isinstance(X, Recording):
@@ -56,7 +56,7 @@ def check_signals(X: Any, *, allow_complex: bool = False) -> Signals:
 
 
 def is_list(X: Any) -> bool:
-    """Tell a collection of recordings from one array, or one written as nested lists."""
+    """Tell a collection of recordings from one array, even one of nested lists."""
     if not isinstance(X, list | tuple):
         if getattr(X, "ndim", None) != 1 or X.dtype != object:
             return False
@@ -111,7 +111,7 @@ def _from_list(items: list) -> Signals:
     lengths = np.array([array.shape[1] for array in arrays])
     rates = [getattr(item, "sampling_rate", None) for item in items]
     names = [getattr(item, "channel_names", None) for item in items]
-    conditions = [getattr(item, "conditions", None) for item in items]
+    conditions = [getattr(item, "conditions", {}) for item in items]
 
     for index in np.flatnonzero(lengths * widths == 0)[:1]:
         raise ValueError(f"Recording {index} has no samples. Drop it.")

@@ -67,8 +67,8 @@ class SignalStep(BaseEstimator):
         given = check_rate(getattr(self, "sampling_rate", None))
         if given and windows.sampling_rate and differ(given, windows.sampling_rate):
             raise ValueError(
-                f"{type(self).__name__} has sampling_rate={given:g}, but the recordings "
-                f"say {windows.sampling_rate:g} Hz. Leave the parameter out."
+                f"{type(self).__name__} has sampling_rate={given:g}, but the "
+                f"recordings say {windows.sampling_rate:g} Hz. Leave the parameter out."
             )
         self.sampling_rate_ = given or windows.sampling_rate
         self.n_channels_in_ = windows.n_channels
@@ -89,8 +89,8 @@ class SignalStep(BaseEstimator):
         if windows.n_channels != self.n_channels_in_:
             raise ValueError(
                 f"The recordings have {windows.n_channels} channels, but {name} was "
-                f"fitted on {self.n_channels_in_}. Pass the same channels, as a list of "
-                "(channels, time) recordings."
+                f"fitted on {self.n_channels_in_}. Pass the same channels, as a list "
+                "of (channels, time) recordings."
             )
         names, fitted_names = windows.channel_names, self.channel_names_in_
         if names and fitted_names and names != fitted_names:

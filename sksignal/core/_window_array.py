@@ -83,7 +83,7 @@ class WindowArray:
     def condition_names(self) -> list[str]:
         """The conditions that any recording has."""
         known = self.signals.conditions or []
-        return list({name: None for conditions in known for name in conditions or ()})
+        return list({name: None for conditions in known for name in conditions})
 
     def condition(self, name: str, rows: Rows = slice(None)) -> np.ndarray:
         """Return a condition's mean in each window."""
@@ -122,7 +122,7 @@ class WindowArray:
     def apply(
         self, function: "Callable[[Block], np.ndarray]", **changes: Any
     ) -> "WindowArray":
-        """Return ``function`` of the windows, lazily; ``changes`` describe its output."""
+        """Return ``function`` of the windows, lazily; ``changes`` describe it."""
         return replace(
             self, parent=self, parent_rows=None, function=function, **changes
         )
@@ -165,7 +165,7 @@ class WindowArray:
         return [result for task in thread_map(run, tasks) for result in task]
 
     def check_finite(self) -> None:
-        """Raise now for NaN or infinity. Samples on disk are checked as they are read."""
+        """Raise now for NaN or infinity. Files are checked as they are read."""
         if self.step is None and not self.signals.on_disk:
             WindowArray.whole(self.signals).map_blocks(lambda block: None)
 

@@ -143,9 +143,9 @@ class FFTBandMean(FeatureTransformer):
         )
         if self.n_fft_ and lengths[-1] > self.n_fft_:
             raise ValueError(
-                f"Recording {windows.recording[windows.lengths.argmax()]} gives a signal "
-                f"of {lengths[-1]} samples, more than n_fft={self.n_fft_}. Raise n_fft, "
-                "or cut the recordings with SlidingWindow."
+                f"Recording {windows.recording[windows.lengths.argmax()]} gives a "
+                f"signal of {lengths[-1]} samples, more than n_fft={self.n_fft_}. "
+                "Raise n_fft, or cut the recordings with SlidingWindow."
             )
         narrowest = np.diff(self.edges_).min()
         for length in (

@@ -107,8 +107,7 @@ class TimeStatsFeatures(FeatureTransformer):
 _EMPTY = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -np.inf, -np.inf)
 
 
-@intrinsic
-def _larger(typing_context: Any, first: Any, second: Any) -> tuple:
+def _maxnum(typing_context: Any, first: Any, second: Any) -> tuple:
     """LLVM's own maximum of two doubles: a loop with ``max`` is not vectorised."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -119,6 +118,9 @@ def _larger(typing_context: Any, first: Any, second: Any) -> tuple:
         return builder.call(maximum, arguments)
 
     return float64(float64, float64), generate
+
+
+_larger: Any = intrinsic(_maxnum)
 
 
 # Blocks are known to hold no NaN.

@@ -29,7 +29,7 @@ def flatten(pipeline: Pipeline, prefix: str = "") -> Steps:
 
 
 def put_back(pipeline: Pipeline, fitted: dict[str, Any], prefix: str = "") -> None:
-    """Replace steps by their flat names: with ``memory``, it is clones that are fitted."""
+    """Replace steps by their flat names, since ``memory`` fits clones of them."""
     for name, step in pipeline.steps:
         if isinstance(step, Pipeline):
             put_back(step, fitted, f"{prefix}{name}.")
@@ -60,8 +60,8 @@ def check_layout(steps: Steps) -> None:
         is_transformer = index < len(steps) - 1 or not hasattr(step, "predict")
         if is_transformer and hides_windows(step):
             raise ValueError(
-                f"The step {name!r} holds a SlidingWindow or NoiseAugmenter, where each "
-                "recording's windows would be averaged. Move it in front of that step."
+                f"The step {name!r} holds a SlidingWindow or NoiseAugmenter, where "
+                "windows would be averaged unseen. Move it in front of that step."
             )
         if in_windows and index < len(head) and not _returns_signals(step):
             raise ValueError(
@@ -72,7 +72,7 @@ def check_layout(steps: Steps) -> None:
 
 
 def cut_model(model: Any) -> tuple[Pipeline, Pipeline]:
-    """Return a fitted model as two pipelines: to ``Windows``, and from ``.array`` on."""
+    """Cut a fitted model into two pipelines: to ``Windows``, and from ``.array`` on."""
     steps = model_steps(model)
     if any(map(hides_windows, steps)):
         raise ValueError(

@@ -69,7 +69,7 @@ class Pool:
         return self._lowest(self.model.score_samples(self.windows.array))
 
     def vote(self, labels: np.ndarray) -> np.ndarray:
-        """Return each recording's commonest label, or under "max" its commonest fault."""
+        """Return each recording's commonest label; under "max", commonest fault."""
         if labels.ndim > 1:
             return np.column_stack([self.vote(column) for column in labels.T])
         classes, codes = np.unique(labels, return_inverse=True)

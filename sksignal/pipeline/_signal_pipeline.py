@@ -165,7 +165,7 @@ class SignalPipeline(Pipeline):
 
     @available_if(_offers("decision_function", unless="predict_proba"))
     def decision_function(self, X: Any, **params: Any) -> np.ndarray:
-        """Return pooled margins. Offered only without probabilities, which may differ."""
+        """Return pooled margins, if there are no probabilities to contradict them."""
         return self._answer("decision_function", X, params)
 
     @available_if(_offers("score_samples"))
@@ -177,7 +177,7 @@ class SignalPipeline(Pipeline):
     def score(
         self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any
     ) -> float:
-        """Return accuracy or R² per recording or, with labels per sample, per window."""
+        """Return accuracy or R² per recording; with labels per sample, per window."""
         windows, tail = self._to_windows(X)
         if not isinstance(windows, Windows):
             return tail.score(windows, y, sample_weight, **params)

@@ -67,8 +67,8 @@ class SlidingWindow(SignalOutputStep):
         check_choice(self.label, "label", LABEL_RULES)
         if isinstance(X, Windows | WindowArray):
             raise ValueError(
-                "SlidingWindow takes recordings, but got windows. Use one SlidingWindow "
-                "in a pipeline, and put a NoiseAugmenter that makes copies after it."
+                "SlidingWindow takes recordings, but got windows. Use only one in a "
+                "pipeline, and put a NoiseAugmenter that makes copies after it."
             )
         recordings = self._check_input(X, reset=reset)
         require_length(
