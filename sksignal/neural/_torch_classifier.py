@@ -66,7 +66,7 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         self._check_parameters()
         if len(self.classes_) < 2:
             raise ValueError(
-                f"y holds one class, {self.classes_.tolist()[0]!r}. Add recordings of another."
+                f"y holds one class, {self.classes_.tolist()[0]!r}. Add a second class."
             )
         require_length(windows, 2, "the 2 of a sequence", "Lengthen the window.")
         self.length_ = windows.shape[2]
@@ -132,16 +132,16 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
 
         if windows.shape[2] != self.length_:
             raise ValueError(
-                f"The sequences have {windows.shape[2]} samples, but {type(self).__name__} "
-                f"was fitted on {self.length_}. Put SlidingWindow({self.length_}) before it."
+                f"The sequences have {windows.shape[2]} samples, but the network was "
+                f"fitted on {self.length_}. Put a SlidingWindow before it."
             )
         module, device = self._empty_module(), self._device(required=False)
         set_weights(module, self.weights_, device)
         proba = probabilities(module, windows, self.scaling_, device)
         for row in np.flatnonzero(~np.isfinite(proba).all(axis=1))[:1]:
             raise ValueError(
-                f"The network's output for recording {windows.recording[row]} is not finite. "
-                "Check that it is in the units of the training data."
+                f"The network's output for recording {windows.recording[row]} is not "
+                "finite. Check that it is in the units of the training data."
             )
         return proba
 
@@ -176,6 +176,11 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         """Return a weight per class, scaled so that windows weigh 1 on average."""
         counts = np.bincount(codes)
         weights = balance_weights(self.classes_, self.class_weight, counts) / counts
+        if not (weights >= 0).all() or not weights.any():
+            raise ValueError(
+                f"class_weight={self.class_weight} needs numbers of at least 0, and "
+                "not all 0."
+            )
         return weights / np.average(weights, weights=counts)
 
     def _check_loss(self, record: dict[str, Any]) -> None:
@@ -184,8 +189,8 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
             record.get("valid_loss", 0)
         ):
             raise ValueError(
-                f"Training diverged in epoch {record['epoch']}, at a loss of {loss:.3g}. "
-                f"Lower learning_rate, which is {self.learning_rate:g}."
+                f"Training diverged in epoch {record['epoch']}, at a loss of "
+                f"{loss:.3g}. Lower learning_rate, which is {self.learning_rate:g}."
             )
 
     def _check_parameters(self) -> None:

@@ -222,8 +222,15 @@ def initial_weights(
     """Draw the state that a module starts from."""
     weights = {}
     for name, tensor in module.state_dict().items():
-        if tensor.ndim > 1:
-            # Filters are normalised in use, so their scale only sets how fast they turn.
+        if name == "positions":
+            # Waves from slow to fast, so that earlier and later differ from the start.
+            n_steps, width = tensor.shape
+            times = (np.arange(n_steps) + 0.5) / n_steps
+            values = 0.5 * np.cos(
+                np.pi * np.outer(times, np.geomspace(1, n_steps, width))
+            )
+        elif tensor.ndim > 1:
+            # Filters are normalised in use, so their scale sets how fast they learn.
             bound = 0.5 if name.endswith("filters") else tensor.shape[1] ** -0.5
             values = rng.uniform(-bound, bound, tensor.shape)
         else:

@@ -46,7 +46,7 @@ class WindowDataset(torch.utils.data.Dataset):
 
 @dataclass(frozen=True, eq=False)
 class Batches:
-    """Batches of nearly equal size, shuffled anew on each pass if there is an ``rng``."""
+    """Batches of nearly equal size, which an ``rng`` shuffles on each pass."""
 
     dataset: WindowDataset
     batch_size: int

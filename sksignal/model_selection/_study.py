@@ -1,0 +1,130 @@
+"""What the studies share: named models, folds of recordings, and scores per window."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
+from sklearn.utils import check_consistent_length
+from sklearn.utils.validation import has_fit_parameter
+
+from sksignal.core import Windows, as_window_array, is_per_sample, model_steps
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Recordings with their folds, and how to fit and score a model on one fold."""
+
+    X: Any
+    y: Any
+    groups: Any
+    params: Mapping[str, Any]
+    folds: list[tuple[np.ndarray, np.ndarray]]
+    scorer: Any
+    sampling_rate: float | None
+
+    @classmethod
+    def create(
+        cls,
+        models: Iterable[Any],
+        X: Any,
+        y: Any,
+        groups: Any,
+        cv: Any,
+        scoring: Any,
+        params: Any,
+    ) -> "Study":
+        recordings = as_window_array(X, allow_complex=True)
+        check_consistent_length(X, y, groups)
+        stratify = all(map(is_classifier, models))
+        labels = y
+        if is_per_sample(y, recordings.lengths):
+            labels = [_commonest(row) for row in _take(y, range(len(recordings)))]
+        if groups is not None and isinstance(cv, Integral):
+            cv = StratifiedGroupKFold(cv) if stratify else GroupKFold(cv)
+        splitter = check_cv(cv, labels, classifier=stratify)
+        folds = list(splitter.split(recordings.recording, labels, groups))
+        scorer = _scorer(scoring)
+        return cls(X, y, groups, params or {}, folds, scorer, recordings.sampling_rate)
+
+    def fit(self, model: Any, fold: int) -> tuple[Any, float]:
+        """Return a copy of ``model`` fitted on a fold, and the seconds that took."""
+        params = dict(self.params)
+        is_search = hasattr(model, "refit")
+        if self.groups is not None and (
+            is_search or has_fit_parameter(model, "groups")
+        ):
+            params["groups"] = self.groups
+        train = self.folds[fold][0]
+        for name, value in params.items():
+            if np.shape(value)[:1] == (len(self.y),):
+                params[name] = np.asarray(value)[train]
+        start = perf_counter()
+        model = clone(model).fit(_take(self.X, train), _take(self.y, train), **params)
+        return model, perf_counter() - start
+
+    def test_data(self, fold: int) -> tuple[Any, Any]:
+        """Return the recordings and labels that a fold holds out."""
+        test = self.folds[fold][1]
+        return _take(self.X, test), _take(self.y, test)
+
+    def score(self, tail: Any, windows: Windows, y: Any) -> list[dict[str, Any]]:
+        """Return a row per metric, from the steps that follow the window."""
+        scores = self.scorer(tail, windows.array, windows.labels(y))
+        return [
+            {"metric": name, "score": float(score)} for name, score in scores.items()
+        ]
+
+
+def name_models(estimator: Any) -> dict[Any, Any]:
+    """Return one model, a list or a dict as the last, named by their final steps."""
+    if isinstance(estimator, Mapping):
+        models = dict(estimator)
+    else:
+        listed = estimator if isinstance(estimator, list | tuple) else [estimator]
+        models = {type(model_steps(model)[-1]).__name__: model for model in listed}
+        if len(models) < len(listed):
+            raise ValueError(
+                "Several models end in the same class. Name them: {name: model, ...}."
+            )
+    if not models:
+        raise ValueError("There is no model to study. Pass at least one.")
+    return models
+
+
+def _scorer(scoring: Any) -> Any:
+    """Return one scorer for all metrics, which predicts only once."""
+    if not isinstance(scoring, Mapping):
+        listed = scoring if isinstance(scoring, list | tuple) else [scoring]
+        scoring = {
+            metric if isinstance(metric, str) else "score": metric
+            for metric in map(_plain, listed)
+        }
+        if len(scoring) < len(listed):
+            raise ValueError(
+                "Give each metric its own name: scoring={name: scorer, ...}."
+            )
+    return check_scoring(
+        scoring={name: _plain(metric) for name, metric in scoring.items()}
+    )
+
+
+def _plain(metric: Any) -> Any:
+    """The studies score windows anyway, so a ``window_scorer`` adds nothing."""
+    return getattr(metric, "scoring", metric)
+
+
+def _commonest(labels: Any) -> Any:
+    values, counts = np.unique(labels, return_counts=True)
+    return values[counts.argmax()]
+
+
+def _take(values: Any, rows: Any) -> Any:
+    if isinstance(values, list | tuple):
+        return [values[row] for row in rows]
+    return np.asarray(values)[rows]

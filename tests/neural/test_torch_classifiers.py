@@ -1,0 +1,271 @@
+import pickle
+import subprocess
+import sys
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import sklearn.pipeline
+import skops.io
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from skorch.callbacks import Callback, EarlyStopping
+
+from sksignal import LSTMClassifier, SlidingWindow, TransformerClassifier, make_pipeline
+from sksignal.neural._torch_training import WindowDataset
+
+both = pytest.mark.parametrize("Network", [LSTMClassifier, TransformerClassifier])
+
+
+def tones(n=12, length=128, seed=0):
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % 2
+    phase = np.outer(0.4 + 1.2 * y, np.arange(length)) + rng.uniform(0, 7, (n, 1))
+    return np.sin(phase) + rng.normal(0, 0.1, phase.shape), np.array(["low", "high"])[y]
+
+
+def events_in_order(n, seed):
+    """A peak and a dip at random places. The class is which of them comes first."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(0, 0.05, (n, 16))
+    places = rng.permuted(np.tile(np.arange(1, 15, 2), (n, 1)), axis=1)[:, :2]
+    X[np.arange(n)[:, None], places] += [1, -1]
+    return X, places[:, 0] < places[:, 1]
+
+
+@both
+@pytest.mark.parametrize("n_steps", [8, None])
+def test_learns_the_order_of_events(Network, n_steps):
+    model = Network(n_steps=n_steps, max_epochs=20, random_state=0)
+    assert model.fit(*events_in_order(384, 0)).score(*events_in_order(200, 1)) > 0.9
+
+
+def test_the_papers_lstm_has_its_parameter_count():
+    model = LSTMClassifier(
+        hidden_size=(128, 8), n_steps=None, pooling="last", max_epochs=1
+    )
+    second_biases, second_output = 4 * (128 + 8), 8 + 1
+    model.fit(*tones(4, 16))
+    assert model.n_parameters_ == 70_953 + second_biases + second_output
+
+
+@pytest.mark.parametrize("pipeline", [make_pipeline, sklearn.pipeline.make_pipeline])
+@pytest.mark.parametrize("grouped", [False, True])
+def test_validation_holds_whole_recordings_or_groups(monkeypatch, pipeline, grouped):
+    seen, read = {}, WindowDataset.read
+
+    def spy(dataset, rows):
+        seen.setdefault(dataset, []).extend(dataset.windows.recording[rows])
+        return read(dataset, rows)
+
+    monkeypatch.setattr(WindowDataset, "read", spy)
+    groups = np.arange(24) // (4 if grouped else 1)
+    key = "groups" if pipeline is make_pipeline else "lstmclassifier__groups"
+    network = LSTMClassifier(early_stopping=True, validation_fraction=0.3, max_epochs=1)
+    pipeline(SlidingWindow(32, 8), network).fit(
+        *tones(24), **{key: groups} if grouped else {}
+    )
+    training, validation = seen.values()
+    assert sorted(training + validation) == np.repeat(np.arange(24), 13).tolist()
+    assert not set(groups[training]) & set(groups[validation])
+    assert set(network.validation_groups_) == set(groups[validation])
+
+
+def test_stops_early_and_restores_the_best_weights():
+    X, y = np.random.default_rng(0).normal(size=(80, 32)), np.arange(80) % 2
+    model = LSTMClassifier(
+        early_stopping=True,
+        validation_fraction=0.25,
+        n_iter_no_change=5,
+        random_state=0,
+    ).fit(X, y)
+    losses = [record["valid_loss"] for record in model.history_]
+    assert np.argmin(losses) + 1 == model.best_epoch_ == len(losses) - 5
+    held = model.validation_groups_
+    smoothed = 0.95 * np.eye(2)[y[held]] + 0.025
+    loss = -np.mean(np.sum(smoothed * np.log(model.predict_proba(X[held])), axis=1))
+    assert loss == pytest.approx(min(losses), rel=1e-5)
+
+
+@both
+def test_one_recording_per_class_still_trains(Network):
+    model = Network(early_stopping=True, random_state=0)
+    model = make_pipeline(SlidingWindow(32, 8), model).fit(*tones(2))
+    assert model.score(*tones(seed=1)) == 1
+
+
+@both
+def test_a_search_in_processes_equals_one_without(Network):
+    network = Network(max_epochs=3, random_state=0)
+    model = sklearn.pipeline.Pipeline([("cut", SlidingWindow(32)), ("net", network)])
+    grid = {"net__hidden_size": [4, 8]}
+    serial, parallel = (
+        GridSearchCV(
+            model, grid, cv=2, scoring="neg_log_loss", n_jobs=n_jobs, refit=False
+        )
+        .fit(*tones())
+        .cv_results_["mean_test_score"]
+        for n_jobs in (1, 2)
+    )
+    np.testing.assert_array_equal(serial, parallel)
+    assert serial[0] != serial[1]
+
+
+@both
+def test_repeats_exactly_in_threads_and_leaves_global_state_alone(Network):
+    X, y = tones()
+
+    def proba(seed):
+        return Network(max_epochs=4, random_state=seed).fit(X, y).predict_proba(X)
+
+    state, n_threads = torch.get_rng_state(), torch.get_num_threads()
+    expected = proba(0)
+    with ThreadPoolExecutor(3) as pool:
+        first, second, other = pool.map(proba, [0, 0, 1])
+    np.testing.assert_array_equal([first, second], [expected, expected])
+    assert not np.array_equal(other, expected)
+    assert torch.equal(state, torch.get_rng_state())
+    assert torch.get_num_threads() == n_threads
+
+
+@both
+def test_is_stored_as_arrays_and_opens_without_its_device(Network):
+    X, y = tones()
+    model = Network(max_epochs=2).fit(X, y)
+    expected = model.predict_proba(X)
+    model.set_params(device="cuda:0")
+    assert b"torch." not in pickle.dumps(model)
+    stored = skops.io.dumps(model)
+    trusted = [f"{Network.__module__}.{Network.__name__}"]
+    opened = skops.io.loads(stored, trusted=trusted)
+    np.testing.assert_allclose(opened.predict_proba(X), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("n_steps", [8, None])
+def test_units_do_not_matter_and_a_dead_channel_does_no_harm(n_steps):
+    X, y = tones(length=32)
+    X = np.stack([X, np.zeros_like(X)], axis=1)
+    model = LSTMClassifier(n_steps=n_steps, max_epochs=3, random_state=0)
+    expected = clone(model).fit(X, y).predict_proba(X)
+    for other in (1e-9 * X, X + 1e6, np.float32(1e20 * X)):
+        np.testing.assert_allclose(
+            model.fit(other, y).predict_proba(other), expected, atol=1e-3
+        )
+
+
+@given(st.integers(2, 600), st.integers(1, 3), st.integers(2, 20))
+def test_any_shape_gives_probabilities_that_ignore_other_rows(length, channels, steps):
+    X = np.random.default_rng(0).integers(-99, 99, (4, channels, length), np.int16)
+    model = TransformerClassifier(n_steps=steps, max_epochs=1).fit(X, [3, 5, 7, 7])
+    proba = model.predict_proba(X)
+    np.testing.assert_allclose(proba.sum(axis=1), 1)
+    np.testing.assert_allclose(model.predict_proba(X[2:3]), proba[2:3], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("class_weight", "expected"),
+    [(None, 0.25), ("balanced", 0.5), ({"a": 1, "b": 9}, 0.75)],
+)
+def test_class_weights_set_the_prior(class_weight, expected):
+    X, y = np.zeros((16, 8)), np.repeat(["a", "b"], [12, 4])
+    model = LSTMClassifier(n_steps=None, class_weight=class_weight, random_state=0)
+    assert model.fit(X, y).predict_proba(X)[0, 1] == pytest.approx(expected, abs=0.04)
+
+
+def test_scikit_learns_callbacks_see_every_epoch():
+    class Watcher:
+        def setup(self, estimator, context):
+            self.scores = []
+
+        def on_fit_task_begin(self, estimator, context):
+            pass
+
+        def on_fit_task_end(self, estimator, context, *, fitted_estimator=None):
+            self.scores.append(fitted_estimator.predict_proba(tones()[0])[0, 0])
+            return len(self.scores) == 3
+
+        def teardown(self, estimator, context):
+            pass
+
+    watcher = Watcher()
+    model = LSTMClassifier().set_callbacks(watcher).fit(*tones())
+    assert [record["epoch"] for record in model.history_] == [1, 2, 3]
+    assert watcher.scores[0] != watcher.scores[2] == watcher.scores[3]
+
+
+def test_a_skorch_callback_may_stop_but_ctrl_c_is_not_swallowed():
+    stop = EarlyStopping("train_loss", patience=2, threshold=10, threshold_mode="abs")
+    assert len(LSTMClassifier(callbacks=[stop]).fit(*tones()).history_) == 3
+    assert stop.misses_ == 0
+
+    class CtrlC(Callback):
+        def on_batch_end(self, net, **kwargs):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        LSTMClassifier(callbacks=[CtrlC()]).fit(*tones())
+
+
+def test_memory_grows_by_offsets_and_labels_only():
+    def peak(n_windows):
+        X, y = tones(4, 2047 + n_windows // 4)
+        windows = SlidingWindow(2048, step=1).fit_transform(X)
+        model = LSTMClassifier(hidden_size=2, n_filters=1, batch_size=512, max_epochs=1)
+        tracemalloc.start()
+        model.fit(windows, y)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    peak(8)  # compiles and imports
+    assert peak(8192) - peak(2048) < 200 * (8192 - 2048)  # a window has 16,384 bytes
+
+
+@both
+@pytest.mark.parametrize("learning_rate", [1e4, 1e30])
+def test_divergence_is_an_error(Network, learning_rate):
+    with pytest.raises(ValueError, match=r"diverged.*learning_rate"):
+        Network(learning_rate=learning_rate, random_state=0).fit(*tones())
+
+
+def test_bad_input_is_explained():
+    X, y = tones()
+    model = LSTMClassifier(max_epochs=1).fit(X, y)
+    with pytest.raises(ValueError, match=r"have 100 samples.*fitted on 128"):
+        model.predict(X[:, :100])
+    with pytest.raises(ValueError, match="equal lengths"):
+        clone(model).fit([X[0], X[1, :50]], y[:2])
+    with pytest.raises(ValueError, match="one class"):
+        clone(model).fit(X[::2], y[::2])
+    X[3, 5] = np.nan
+    for call in (model.predict, lambda X: clone(model).fit(X, y)):
+        with pytest.raises(ValueError, match="Recording 3 has NaN"):
+            call(X)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        LSTMClassifier(hidden_size=()),
+        LSTMClassifier(pooling="max"),
+        LSTMClassifier(dropout=1),
+        LSTMClassifier(n_steps=1),
+        LSTMClassifier(early_stopping="yes"),
+        LSTMClassifier(device="abacus"),
+        LSTMClassifier(class_weight={"low": -1}),
+        TransformerClassifier(n_heads=5),
+    ],
+    ids=repr,
+)
+def test_bad_parameters_are_named(model):
+    with pytest.raises(ValueError, match=repr(model).split("(")[1].split("=")[0]):
+        model.fit(*tones())
+
+
+def test_torch_loads_only_when_it_is_needed():
+    code = "import sys, sksignal as s; s.LSTMClassifier(); exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
