@@ -7,6 +7,7 @@ import sksignal
 
 SMALL_PARAMETERS = {
     "FFTBandMean": {"n_bands": 2},
+    "GeneticNeuroFuzzyClassifier": {"map_shape": (3, 3), "n_generations": 2},
     "JordanRNNClassifier": {"hidden_size": 4, "tol": 0.02},
     "LevenbergMarquardtClassifier": {"hidden_size": 3},
     "LSTMClassifier": {"hidden_size": 8, "max_epochs": 5, "learning_rate": 0.05},
