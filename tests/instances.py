@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 import sksignal
 
 SMALL_PARAMETERS = {
+    "ConditionNormalizer": {"transformer": sksignal.TimeStatsFeatures()},
     "FFTBandMean": {"n_bands": 2},
     "GeneticNeuroFuzzyClassifier": {"map_shape": (3, 3), "n_generations": 2},
     "JordanRNNClassifier": {"hidden_size": 4, "tol": 0.02},
