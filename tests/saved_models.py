@@ -39,12 +39,20 @@ def answer(model):
     return np.concatenate([np.ravel(row) for row in result])
 
 
+def short_answer(model):
+    """Return at most 200 numbers from all over the answer, to keep on file."""
+    values = answer(model)
+    return values[:: 1 + len(values) // 200]
+
+
 def fit(model):
     return model.fit(inputs(model), LABELS)
 
 
 def fit_public(name):
-    return fit(small_instance(name))
+    model = small_instance(name)
+    has_trees = "n_estimators" in model.get_params()
+    return fit(model.set_params(n_estimators=2) if has_trees else model)
 
 
 def fit_search():

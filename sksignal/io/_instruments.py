@@ -144,7 +144,10 @@ def read_uff(path: Path, options: Options) -> Contents:
     if len(functions) < len(
         re.findall(rb"    -1 *\r?\n    58[b\s]", path.read_bytes())
     ):
-        raise _truncated(f"function {len(functions) + 1} has no complete end mark")
+        raise _truncated(
+            f"function {len(functions) + 1} lacks its end mark, or the line break "
+            "after it"
+        )
     return Contents([_uff_column(file.read_sets(int(i))) for i in functions])
 
 

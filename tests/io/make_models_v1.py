@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from saved_models import answer, fitted_models
+from saved_models import fitted_models, short_answer
 
 from sksignal import save_model
 
@@ -20,4 +20,4 @@ if __name__ == "__main__":
         path = folder / f"{name}.skops"
         if "--replace" in sys.argv or not path.exists():
             save_model(model := build(), path)
-            np.save(path.with_suffix(".npy"), answer(model))
+            np.save(path.with_suffix(".npy"), short_answer(model))

@@ -138,11 +138,11 @@ def test_version_1_files_answer_the_same_in_a_fresh_process():
     script = """if True:
         import pathlib, sys
         import numpy as np
-        from saved_models import answer
+        from saved_models import short_answer
         from sksignal import load_model
 
         for path in sorted(pathlib.Path(sys.argv[1]).glob("*.skops")):
-            found = answer(load_model(path))
+            found = short_answer(load_model(path))
             expected = np.load(path.with_suffix(".npy"))
             np.testing.assert_allclose(found, expected, 1e-4, 1e-6, err_msg=path.name)
             print(path.name)
