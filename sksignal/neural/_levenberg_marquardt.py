@@ -6,8 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg.blas import strsv
-from scipy.linalg.lapack import spotrf, strtri
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 from sklearn.base import ClassifierMixin
 from sklearn.callback import with_callbacks
 from sklearn.preprocessing import StandardScaler
@@ -21,6 +20,9 @@ from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork, check_va
 
 MAX_WEIGHTS = 5000  # the matrix takes 100 MB, and factoring it 40 GFLOP
 BLOCK_ROWS = 256
+# The matrix only steers the steps; the gradient decides where they end. So past this
+# many rows times weights it is built in single precision, at twice the speed.
+DOUBLE_PRECISION_LIMIT = 100_000
 DAMPING = (0.05, 1e-12, 1e12)  # first, least and most, per row
 FIRST_ALPHA, LEAST_ALPHA = 0.3, 1e-3
 # Left alone, the evidence of a few rows can drive every weight to zero.
@@ -223,6 +225,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         input_layer, output_layer, _ = self._layers(theta)
         first_damping, least_damping, most_damping = total_weight * np.array(DAMPING)
         most_alpha = MOST_ALPHA_PER_ROW * total_weight
+        is_large = len(rows) * len(theta) > DOUBLE_PRECISION_LIMIT
         is_auto = self.alpha == "auto"
         self.alpha_ = min(FIRST_ALPHA, most_alpha) if is_auto else float(self.alpha)
         loss, damping = self._data_loss(theta, X, rows, labels, weights), first_damping
@@ -233,6 +236,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
                 output_layer,
                 LOWEST_ACTIVATION[self.activation],
                 squared,
+                np.float32 if is_large else np.float64,
             )
             alpha_changed = False
             if is_auto and iteration % ALPHA_PERIOD == 0:
@@ -274,18 +278,23 @@ def _cholesky(matrix: np.ndarray, ridge: float) -> np.ndarray | None:
     damped = matrix.copy()
     damped.flat[:: len(damped) + 1] += ridge
     # The transpose is in Fortran's order, which LAPACK factors in place.
-    factor, failed = spotrf(damped.T, lower=True, overwrite_a=True)
+    factor, failed = get_lapack_funcs("potrf", [damped])(
+        damped.T, lower=True, overwrite_a=True
+    )
     return None if failed else factor
 
 
 def _solve(factor: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    halfway = strsv(factor, vector, lower=True)
-    return strsv(factor, halfway, lower=True, trans=True).astype(float)
+    trsv = get_blas_funcs("trsv", [factor])
+    halfway = trsv(factor, vector, lower=True)
+    return trsv(factor, halfway, lower=True, trans=True).astype(float)
 
 
 def _effective_weights(matrix: np.ndarray, alpha: float) -> float:
     """Return MacKay's count of the weights that the data decide, not the penalty."""
     while (factor := _cholesky(matrix, alpha)) is None:
         alpha *= 10
-    inverse = strtri(factor, lower=True, overwrite_c=True)[0]
+    inverse = get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)[
+        0
+    ]
     return len(matrix) - alpha * float(np.linalg.norm(inverse)) ** 2

@@ -29,15 +29,17 @@ def normal_equations(
     output_layer: np.ndarray,
     low: float,
     squared: bool,
+    dtype: type,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the Gauss-Newton matrix and the gradient, summed over blocks of rows.
 
-    A block is ``(inputs, labels, weights)``. Only the upper triangle is filled in.
+    A block is ``(inputs, labels, weights)``. The matrix has only its upper triangle
+    filled in, and the given ``dtype``; the gradient is always in double precision.
     """
     n_hidden, n_inputs = input_layer.shape
     n_classes = len(output_layer)
     V = output_layer[:, :-1]
-    Vt = V.T.astype(np.float32)
+    Vt = V.T.astype(dtype)
     input_gradient = np.zeros_like(input_layer)
     output_gradient = np.zeros_like(output_layer)
     input_sums = np.zeros((_n_pairs(n_hidden), _n_pairs(n_inputs)))
@@ -54,10 +56,8 @@ def normal_equations(
         input_gradient += (V.T @ weighted_errors * slopes) @ inputs.T
         output_gradient += weighted_errors @ hidden.T
 
-        # The matrix only steers the step, so single precision will do, at twice the
-        # speed. The gradient, which decides where the steps end, stays double.
-        C = _curvature(errors, labels, weights, squared)
-        x, h, s = (values.astype(np.float32) for values in (inputs, hidden, slopes))
+        C = _curvature(errors, labels, weights.astype(dtype), squared)
+        x, h, s = (values.astype(dtype) for values in (inputs, hidden, slopes))
         unit_class = (Vt @ C.reshape(n_classes, -1)).reshape(n_hidden, n_classes, -1)
         unit_class *= s[:, None]
         unit_unit = Vt @ unit_class
@@ -67,7 +67,7 @@ def normal_equations(
         cross_sums += unit_class.reshape(-1, len(labels)) @ _products(x, h, False).T
 
     split = input_layer.size
-    matrix = np.zeros((split + output_layer.size,) * 2, np.float32)
+    matrix = np.zeros((split + output_layer.size,) * 2, dtype)
     _unpack(input_sums, n_hidden, n_inputs, matrix, 0)
     _unpack(output_sums, n_classes, n_hidden + 1, matrix, split)
     cross = cross_sums.reshape(n_hidden, n_classes, n_inputs, -1).swapaxes(1, 2)
@@ -79,11 +79,10 @@ def _curvature(
     errors: np.ndarray, labels: np.ndarray, weights: np.ndarray, squared: bool
 ) -> np.ndarray:
     """Return the weighted loss's second derivatives, as (classes, classes, rows)."""
-    identity = np.eye(len(errors), dtype=np.float32)
-    weights = weights.astype(np.float32)
+    identity = np.eye(len(errors), dtype=weights.dtype)
     if squared:
         return identity[:, :, None] * weights
-    p = (errors + identity[:, labels]).astype(np.float32)
+    p = (errors + identity[:, labels]).astype(weights.dtype)
     return (weights * p)[:, None] * (identity[:, :, None] - p)
 
 

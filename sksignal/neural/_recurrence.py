@@ -44,11 +44,10 @@ def run_forward(
     memory.fill(0)
     for t in range(n_steps):
         z, h = inputs[t % n_kept], hidden[t % n_kept]
-        for row in range(n_rows):
-            sample = X[rows[row], t]
-            for channel in range(n_channels):
-                z[channel, row] = sample[channel]
-            z[n_channels, row] = 1
+        for channel in range(n_channels):
+            for row in range(n_rows):
+                z[channel, row] = X[np.uintp(rows[row]), t, channel]
+        z[n_channels].fill(1)
         values = np.dot(cell, z, h).ravel()
         activate(values, low)
         for i in range(size):
@@ -116,7 +115,9 @@ def loss_and_gradient(
     for t in range(n_steps - 1, -1, -1):
         h, d = hidden[t].ravel(), delta.ravel()
         for i in range(len(d)):
-            d[i] = (share * by_pooled[i] + admit * by_memory[i]) * slope(h[i], low)
+            d[i] = (share * by_pooled[i] + admit * by_memory[i]) * slope(
+                h[i], real(low)
+            )
         change = np.dot(delta, inputs[t].T, step_gradient).ravel()
         for i in range(len(by_cell)):
             by_cell[i] += change[i]

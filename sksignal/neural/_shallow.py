@@ -267,8 +267,8 @@ def activate(values: np.ndarray, low: float) -> None:
 
 @kernel
 def slope(activation: Any, low: float) -> Any:
-    """Return the activation's derivative, from its value."""
-    return (activation - low) * (1 - activation)
+    """Return the activation's derivative, from its value and in its precision."""
+    return (activation - low) * (np.float32(1) - activation)
 
 
 @kernel

@@ -25,11 +25,12 @@ def test_activations_match_scipy(values):
         assert_allclose(result, function(values), rtol=0, atol=1e-12)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("squared", [True, False])
 @pytest.mark.parametrize(
     ("low", "function"), [(0.0, torch.sigmoid), (-1.0, torch.tanh)]
 )
-def test_normal_equations_match_autograd(squared, low, function):
+def test_normal_equations_match_autograd(squared, low, function, dtype):
     rng = np.random.default_rng(0)
     inputs = np.vstack([rng.normal(size=(4, 11)), np.ones(11)])
     labels, weights = rng.integers(3, size=11), rng.uniform(0.5, 2, 11)
@@ -51,11 +52,15 @@ def test_normal_equations_match_autograd(squared, low, function):
     blocks = [
         (inputs[:, s], labels[s], weights[s]) for s in np.split(np.arange(11), [7])
     ]
-    matrix, gradient = normal_equations(blocks, W, V, low, squared)
+    matrix, gradient = normal_equations(blocks, W, V, low, squared, dtype)
     assert_allclose(
         gradient, autograd.jacobian(lambda t: loss(outputs(t)), theta), atol=1e-9
     )
-    assert_allclose(np.triu(matrix), np.triu(J.T @ C @ J), atol=1e-4)
+    assert_allclose(
+        np.triu(matrix),
+        np.triu(J.T @ C @ J),
+        atol=1e-4 if dtype is np.float32 else 1e-9,
+    )
 
 
 def test_effective_weights_follow_the_eigenvalues():
