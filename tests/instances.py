@@ -20,6 +20,7 @@ SMALL_PARAMETERS = {
             ("classifier", LogisticRegression()),
         ]
     },
+    "SignalClassifier": {"n_estimators": 4},
     "SlidingWindow": {"length": 2},
 }
 
