@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sklearn.callback import CallbackSupportMixin, with_callbacks
@@ -26,11 +27,15 @@ DIVERGED = 100
 # With fewer, validation is so noisy that stopping by it costs more than it saves.
 MANY_WINDOWS = 10_000
 
+# Building a module takes longer than classifying a window of a stream. Kept here, it is
+# no part of what a classifier stores or sends to a worker.
+_BUILT: WeakKeyDictionary[Any, tuple] = WeakKeyDictionary()
+
 
 class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
     """Base of the LSTM and the Transformer. A subclass supplies ``_architecture``.
 
-    A fitted classifier holds arrays only, and builds its module anew to predict.
+    A fitted classifier holds arrays only, from which it builds a module to predict.
     """
 
     n_steps: int | None
@@ -127,7 +132,6 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         fit_task.call_on_fit_task_end(estimator=self, reconstruction_attributes={})
 
     def _window_proba(self, windows: WindowArray) -> np.ndarray:
-        from sksignal.neural._torch_modules import set_weights
         from sksignal.neural._torch_training import probabilities
 
         if windows.shape[2] != self.length_:
@@ -135,15 +139,24 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
                 f"The sequences have {windows.shape[2]} samples, but the network was "
                 f"fitted on {self.length_}. Put a SlidingWindow before it."
             )
-        module, device = self._empty_module(), self._device(required=False)
-        set_weights(module, self.weights_, device)
-        proba = probabilities(module, windows, self.scaling_, device)
+        device = self._device(required=False)
+        proba = probabilities(self._module(device), windows, self.scaling_, device)
         for row in np.flatnonzero(~np.isfinite(proba).all(axis=1))[:1]:
             raise ValueError(
                 f"The network's output for recording {windows.recording[row]} is not "
                 "finite. Check that it is in the units of the training data."
             )
         return proba
+
+    def _module(self, device: str) -> "SequenceModule":
+        from sksignal.neural._torch_modules import set_weights
+
+        weights, built_on, module = _BUILT.get(self, (None, None, None))
+        if weights is not self.weights_ or built_on != device:
+            module = self._empty_module().eval()
+            set_weights(module, self.weights_, device)
+            _BUILT[self] = self.weights_, device, module
+        return module
 
     def _empty_module(self) -> "SequenceModule":
         import torch

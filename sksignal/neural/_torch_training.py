@@ -155,7 +155,6 @@ def probabilities(
             force=True
         )
 
-    module.eval()
     with torch_threads(1):  # the blocks already run on all cores
         return softmax(np.concatenate(windows.map_blocks(logits), dtype=float), axis=1)
 
