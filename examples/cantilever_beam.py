@@ -126,9 +126,9 @@ ax.legend(loc="lower center", bbox_to_anchor=(0.35, 1), ncols=3, fontsize="small
 ax.figure.savefig("cantilever_beam_accuracy.png", bbox_inches="tight")
 
 # %%
-# Service life: the spread of a Gaussian through the peaks of the acceleration's d1 band,
-# relative to sound beams. The paper reports 1, 1/2 and 1/4. Here the faults move the
-# modes by under 1 %, and the index stays near 1.
+# Service life: the spread of a Gaussian through the peaks of the d1 band, relative to
+# sound beams. The paper reports 1, 1/2 and 1/4. Here the faults move the modes by
+# under 1 %, and the index stays near 1.
 d1 = chain[:3].transform(X)
 sound = [signal for signal, label in zip(d1, y, strict=True) if label == "sound"]
 life = ServiceLifeEstimator(channels=["acceleration_d1_800-1600Hz"]).fit(sound)

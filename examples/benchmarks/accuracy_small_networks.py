@@ -1,4 +1,4 @@
-"""The small networks on the simulated arm, and on the real beam with its fixed folds."""
+"""The small networks on the simulated arm and on the real beam."""
 
 import numpy as np
 import pandas as pd

@@ -3,14 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
+from sksignal.core import SignalStep
 from sksignal.features import PeakGaussianFeatures
 
 
-class ServiceLifeEstimator(BaseEstimator):
+class ServiceLifeEstimator(SignalStep):
     """Compare the spread of a part's spectral peaks with that of sound parts.
 
     The index is the spread of a Gaussian through the peaks, over the median spread of
@@ -66,6 +64,7 @@ class ServiceLifeEstimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the reference from recordings of sound parts only; ``y`` is ignored."""
+        self._check_input(X, reset=True)
         features = PeakGaussianFeatures(**self.get_params())
         spreads = features.set_output(transform="default").fit_transform(X)[:, 2::3]
         reference = np.median(spreads, axis=0)
@@ -75,17 +74,11 @@ class ServiceLifeEstimator(BaseEstimator):
                 "compare with. Fit on recordings of vibrating parts."
             )
         self.features_, self.reference_spread_ = features, reference
-        self.n_features_in_ = features.n_features_in_
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the index of each recording, of shape (n_recordings,)."""
-        check_is_fitted(self)
+        self._check_input(X, reset=False)
         spreads = self.features_.transform(X)[:, 2::3]
         is_live = self.reference_spread_ > 0
         return (spreads[:, is_live] / self.reference_spread_[is_live]).mean(axis=1)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags

@@ -29,7 +29,7 @@ def normal_equations(
     output_layer: np.ndarray,
     low: float,
     squared: bool,
-    dtype: type,
+    dtype: type[np.floating],
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the Gauss-Newton matrix and the gradient, summed over blocks of rows.
 

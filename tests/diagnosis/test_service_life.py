@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn import config_context
 from sklearn.pipeline import make_pipeline as make_stock_pipeline
 
-from sksignal import ServiceLifeEstimator, SlidingWindow, make_pipeline
+from sksignal import Recording, ServiceLifeEstimator, SlidingWindow, make_pipeline
 
 HZ = np.arange(100, 400, 25)
 SINES = np.sin(2 * np.pi * np.outer(HZ, np.arange(2000) / 1000))
@@ -34,5 +34,6 @@ def test_channels_count_equally_unless_dead():
 
 @pytest.mark.parametrize("make", [make_pipeline, make_stock_pipeline])
 def test_windows_are_pooled(make):
-    life = make(SlidingWindow(400), ServiceLifeEstimator()).fit(with_spread(100))
-    assert_allclose(life.predict(with_spread(100, 50)), [1, 0.5], rtol=1e-4)
+    X = [Recording(x, channel_names=["tip"]) for x in with_spread(100, 50)]
+    life = make(SlidingWindow(400), ServiceLifeEstimator(channels=["tip"])).fit(X[:1])
+    assert_allclose(life.predict(X), [1, 0.5], rtol=1e-4)
