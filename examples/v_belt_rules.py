@@ -4,7 +4,7 @@ Fuzzy rules for V-belt wear
 
 Tell new, half-used and nearly broken belts apart by their vibration: first with the
 published genetic neuro-fuzzy method, then with the default, whose rules are short
-enough to read. The belts are **simulated**, so the scores say nothing about the paper's.
+enough to read. The belts are **simulated**, so the scores are not the paper's.
 """
 
 # %%
@@ -44,7 +44,10 @@ print(f"{len(X_train)} belts to train on, {len(X_test)} to test, {X.shape[1]} in
 # score, so 60 further ones are simulated as well.
 paper = GeneticNeuroFuzzyClassifier(refine=False, max_rules=None, random_state=0)
 default = GeneticNeuroFuzzyClassifier(random_state=0)
-models = {"paper": paper.fit(X_train, y_train), "default": default.fit(X_train, y_train)}
+models = {
+    "paper": paper.fit(X_train, y_train),
+    "default": default.fit(X_train, y_train),
+}
 
 more = make_v_belt((20, 20, 20), length=307_200 // shrink, random_state=1)
 X_more = bands.transform(more.data)
@@ -73,7 +76,9 @@ for (name, model), (*matrices, roc) in zip(models.items(), axes, strict=True):
         )
         ax.set_title(f"{name}: {split}")
     for state, proba in zip(model.classes_, model.predict_proba(X_more).T, strict=True):
-        RocCurveDisplay.from_predictions(more.target == state, proba, name=state, ax=roc)
+        RocCurveDisplay.from_predictions(
+            more.target == state, proba, name=state, ax=roc
+        )
     roc.set(
         title=f"{name}: further belts",
         xlabel="False positive rate",

@@ -9,7 +9,6 @@ from sksignal.fuzzy._table import Table
 N_NEIGHBOURS = 10
 REACH = 0.6  # the farthest that a row moves, as a part of the way to its neighbour
 JITTER = 0.2  # noise per feature, likewise
-SAFE = 1.0
 
 
 class Batches:
@@ -45,10 +44,13 @@ def _neighbours(table: Table) -> tuple[np.ndarray, np.ndarray]:
     ranks = rankdata(table.X[table.sample], axis=0).astype(np.float32)
     apart = euclidean_distances(ranks)
     is_rival = y[:, None] != y
-    to_rival = apart.min(axis=1, where=is_rival, initial=np.inf, keepdims=True)
+    count = min(N_NEIGHBOURS, is_rival.sum(axis=1).min())
+    to_rivals = np.partition(np.where(is_rival, apart, np.inf), count - 1)[
+        :, [count - 1]
+    ]
     apart[is_rival | (groups[:, None] == groups)] = np.inf
     count = min(N_NEIGHBOURS, len(y))
     nearest = apart.argpartition(count - 1, axis=1)[:, :count]
-    # A row must not travel past one of another class.
-    room = SAFE * to_rival / (np.take_along_axis(apart, nearest, axis=1) + 1e-6)
+    # A row must not travel across another class.
+    room = to_rivals / (np.take_along_axis(apart, nearest, axis=1) + 1e-6)
     return table.sample[nearest], np.minimum(room, 1)

@@ -248,9 +248,9 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, BaseEst
             )
         if consequents.min() < 0 or not abs(consequents.sum(axis=1) - 1).max() < 1e-6:
             raise ValueError(
-                "Each row of consequents_ must hold class probabilities, at least 0 and "
-                "with a sum of 1. To remove a rule, delete its row in centers_, widths_ "
-                "and consequents_."
+                "Each row of consequents_ must hold class probabilities, at least 0 "
+                "and with a sum of 1. To remove a rule, delete its row in centers_, "
+                "widths_ and consequents_."
             )
         return parts
 

@@ -16,7 +16,7 @@ LOCALITY = 0.7  # how far a width follows the spread at its node, not the whole 
 def map_rules(
     table: Table, shape: tuple[int, int], rng: np.random.Generator
 ) -> tuple[Rules, np.ndarray]:
-    """Return a rule per node, and the winning node of each row in the table's sample."""
+    """Return a rule per node, and the winning node of each row in the sample."""
     X, y = table.X[table.sample].astype(float), table.y[table.sample]
     targets = np.eye(table.n_classes)[y]
     class_means = targets.T @ X / targets.sum(axis=0)[:, None]

@@ -46,9 +46,9 @@ class Readout:
         *self._steps, last = model_steps(model) or [model]
         if not isinstance(last, GeneticNeuroFuzzyClassifier):
             raise TypeError(
-                f"The model ends in {type(last).__name__}, which has no rules or is not "
-                "fitted. Pass a fitted GeneticNeuroFuzzyClassifier, or a fitted pipeline "
-                "or search that ends in one."
+                f"The model ends in {type(last).__name__}, which has no rules or is "
+                "not fitted. Pass a fitted GeneticNeuroFuzzyClassifier, or a fitted "
+                "pipeline or search that ends in one."
             )
         check_is_fitted(last, "centers_")
         self._model, self.classifier = model, last
@@ -126,10 +126,9 @@ class Readout:
 
     def rule_number(self, rule: Any) -> int:
         """Return ``rule``, which must be the number of one."""
-        if rule not in range(len(self.centers)):
-            raise ValueError(
-                f"rule must be a number from 0 to {len(self.centers) - 1}, not {rule!r}."
-            )
+        last = len(self.centers) - 1
+        if rule not in range(last + 1):
+            raise ValueError(f"rule must be a number from 0 to {last}, not {rule!r}.")
         return int(rule)
 
     def _codes(self, y: Any, n_rows: int) -> np.ndarray:
@@ -149,7 +148,7 @@ class Readout:
         return phases.get("refinement", phases["genetic"])
 
     def _rest_of_pipeline(self, steps: list) -> Pipeline:
-        """Chain steps as the model does: a stock pipeline averages windows, ours not."""
+        """Chain steps as the model does: only a stock pipeline averages windows."""
         kind, part = Pipeline, unwrap(self._model)
         while isinstance(part, Pipeline):
             kind = type(part) if kind is Pipeline else kind

@@ -13,7 +13,7 @@ LOWEST_LEVEL, HIGHEST_LEVEL = 1, 4
 
 
 class SoftDistances:
-    """The softened distances of some rows, given as (features, rows), from the rules."""
+    """The softened distances from the rules of rows given as (features, rows)."""
 
     def __init__(self, columns: np.ndarray, rules: Rules, level: int) -> None:
         self._inputs = columns, rules.centers, rules.sharpness

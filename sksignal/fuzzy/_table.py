@@ -32,8 +32,8 @@ class Table:
     ) -> None:
         keys = np.column_stack([y, np.zeros(len(y)) if groups is None else groups, X])
         keys, inverse = np.unique(keys[weights > 0], axis=0, return_inverse=True)
-        self.weights = np.bincount(inverse, weights[weights > 0])
-        self.weights /= self.weights.sum()
+        merged = np.bincount(inverse, weights[weights > 0])
+        self.weights = merged / merged.sum()
         self._all_classes = np.eye(y.max() + 1)
         self._classes, self.y = np.unique(keys[:, 0].astype(int), return_inverse=True)
         self.n_classes = len(self._classes)
@@ -86,7 +86,7 @@ def _spread(X: np.ndarray) -> np.ndarray:
 
 
 def _comparable_groups(groups: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Make each row a group in the classes that have no second group to compare with."""
+    """Make each row a group in a class that has no second group to compare with."""
     groups = groups.copy()
     for label in range(y.max() + 1):
         rows = np.flatnonzero(y == label)

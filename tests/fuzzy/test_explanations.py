@@ -1,0 +1,148 @@
+import re
+from copy import deepcopy
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn import pipeline
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+
+from sksignal import (
+    Recording,
+    SlidingWindow,
+    TimeStatsFeatures,
+    explain,
+    export_rules,
+    make_pipeline,
+    predict_windows,
+)
+
+
+def conditions(text):
+    """Return a rule number, a name and three numbers for every condition."""
+    return [
+        (rule, name, *map(float, numbers))
+        for rule, part in enumerate(text.split("\n\n"))
+        for name, *numbers in re.findall(
+            r"(\S+) is about (\S+) \((\S+) to (\S+)\)", part
+        )
+    ]
+
+
+def test_text_holds_every_condition_with_support_and_purity(wine, wine_model):
+    X, y = wine[0][::2], wine[1][::2]
+    text = export_rules(wine_model)
+    assert text == export_rules(wine_model, X, y)
+    assert len(conditions(text)) == np.isfinite(wine_model.widths_).sum()
+    for rule, name, *numbers in conditions(text):
+        where = rule, X.columns.get_loc(name)
+        center, width = wine_model.centers_[where], wine_model.widths_[where]
+        expected = [center, center - width, center + width]
+        assert_allclose(numbers, expected, atol=0.06 * width)
+
+    z = (X.to_numpy()[:, None] - wine_model.centers_) / wine_model.widths_
+    strongest = abs(z).max(axis=2).argmin(axis=1)
+    for rule, part in enumerate(text.split("\n\n")):
+        label, hit = re.search(r"THEN (\w+)", part)[1], y[strongest == rule]
+        counts = f"support {len(hit)}, purity {np.mean(hit == label):.0%}"
+        assert part.startswith(f"Rule {rule}: {counts}")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [StandardScaler()],
+        [MinMaxScaler(), SimpleImputer(), SelectKBest(k=4), RobustScaler()],
+        [pipeline.make_pipeline(StandardScaler().set_output(transform="pandas"))],
+        [make_column_transformer((StandardScaler(), [12, 0]), remainder="passthrough")],
+        [pipeline.make_union(MinMaxScaler(), SelectKBest(k=2), "drop")],
+    ],
+    ids=["scaler", "chain", "nested", "columns", "union"],
+)
+def test_a_pipeline_gives_names_and_its_scalers_are_undone(wine, quick, steps):
+    X, y = wine
+    model = pipeline.make_pipeline(*steps, quick).fit(X, y)
+    inner, names = (
+        np.asarray(model[:-1].transform(X)),
+        model[:-1].get_feature_names_out(),
+    )
+    found = conditions(export_rules(model, max_conditions=None))
+    assert len(found) == quick.centers_.size
+    for rule, name, center, low, high in found:
+        column = list(names).index(name)
+        line = np.polyfit(inner[:, column], X[name.split("__")[-1]], 1)
+        width = line[0] * quick.widths_[rule, column]
+        expected = np.polyval(line, quick.centers_[rule, column])
+        assert_allclose(
+            [center - expected, high - low], [0, 2 * width], atol=0.11 * width
+        )
+
+
+def test_components_stay_in_their_own_units(wine, quick):
+    model = pipeline.make_pipeline(StandardScaler(), PCA(1), quick).fit(*wine)
+    _, names, centers, *_ = zip(*conditions(export_rules(model)), strict=True)
+    assert set(names) == {"pca0"}
+    assert_allclose(centers, quick.centers_[:, 0], atol=0.06)
+
+
+def test_long_rules_are_cut_and_say_so(wine, quick):
+    text = export_rules(quick.fit(*wine), max_conditions=2)
+    assert text.count("is about") == 2 * quick.n_rules_
+    assert text.count("11 wider conditions") == quick.n_rules_
+
+
+def test_edited_rules_get_no_stale_counts(wine, wine_model):
+    model = deepcopy(wine_model)
+    model.widths_[0] = np.inf
+    assert export_rules(model).startswith("Rule 0\n  IF   always\n")
+    assert export_rules(model, *wine).startswith("Rule 0: support 178,")
+
+
+def test_shares_give_the_probabilities(wine, wine_model):
+    X = wine[0][1::2]
+    table = explain(wine_model, X)
+    assert table.index.equals(X.index)
+    assert_allclose(table.sum(axis=1), 1)
+    assert_allclose(table @ wine_model.consequents_, wine_model.predict_proba(X))
+
+
+def test_signal_pipelines_are_explained_per_window_or_per_recording(quick):
+    noise = np.random.default_rng(0).normal(size=(8, 1, 400))
+    X = [Recording(x * (1 + i % 2), channel_names=["z"]) for i, x in enumerate(noise)]
+    y = ["new", "worn"] * 4
+    tail = pipeline.make_pipeline(TimeStatsFeatures(["rms"]), StandardScaler(), quick)
+    search = GridSearchCV(
+        make_pipeline(SlidingWindow(100), tail), {}, cv=[(range(6), [6, 7])]
+    )
+    table = explain(search.fit(X, y), X)
+    assert table.index[5] == (1, 100)
+    proba = np.vstack(predict_windows(search, X, "predict_proba"))
+    assert_allclose(table @ search.best_estimator_[-1][-1].consequents_, proba)
+    text = export_rules(search, X, y)
+    assert sum(map(int, re.findall(r"support (\d+)", text))) == 32
+    assert all(name == "z_rms" and 0.8 < c < 2.4 for _, name, c, *_ in conditions(text))
+
+    stock = pipeline.make_pipeline(SlidingWindow(100), tail).fit(X, y)
+    assert_allclose(explain(stock, X) @ quick.consequents_, stock.predict_proba(X))
+
+
+def test_misuse_is_named(wine, wine_model, quick):
+    X, y = wine
+    with pytest.raises(TypeError, match="ends in PCA"):
+        export_rules(PCA().fit(X))
+    with pytest.raises(NotFittedError):
+        explain(quick, X)
+    with pytest.raises(ValueError, match="both X and y"):
+        export_rules(wine_model, X)
+    with pytest.raises(ValueError, match="y holds 'BAROLO'"):
+        export_rules(wine_model, X, np.char.upper(y))
+    with pytest.raises(ValueError, match="3 labels"):
+        export_rules(wine_model, X, y[:3])
+    with pytest.raises(ValueError, match="13 inputs"):
+        export_rules(wine_model, feature_names=["a"])
