@@ -7,12 +7,22 @@ import sksignal
 
 SMALL_PARAMETERS = {
     "ConditionNormalizer": {"transformer": sksignal.TimeStatsFeatures()},
+    "FamilyEnsembleClassifier": {
+        "families": {"samples": (sksignal.Flatten(), [LogisticRegression()])}
+    },
     "FFTBandMean": {"n_bands": 2},
     "GeneticNeuroFuzzyClassifier": {"map_shape": (3, 3), "n_generations": 2},
     "JordanRNNClassifier": {"hidden_size": 4, "tol": 0.02},
     "LevenbergMarquardtClassifier": {"hidden_size": 3},
     "LSTMClassifier": {"hidden_size": 8, "max_epochs": 5, "learning_rate": 0.05},
     "TransformerClassifier": {"hidden_size": 8, "max_epochs": 5, "learning_rate": 0.05},
+    # The suites' signals are too short for peaks.
+    "OrderFeatures": {
+        "orders": (),
+        "bands": (0, 1, 3),
+        "rpm": 900,
+        "sampling_rate": 100,
+    },
     "SignalPipeline": {
         "steps": [
             ("window", sksignal.SlidingWindow(2, step=1)),

@@ -95,7 +95,7 @@ def test_a_recording_does_not_depend_on_the_others(estimator, X):
 @on_signals
 def test_ragged_input_works_or_names_the_fix(estimator, X):
     ragged = [x[:, : 96 - 8 * (i % 3)] for i, x in enumerate(X)]
-    if type(estimator).__name__ == "Flatten" or isinstance(
+    if type(estimator).__name__ in ("Flatten", "IntervalFeatures") or isinstance(
         estimator, SequenceClassifier
     ):
         with pytest.raises(ValueError, match=r"recording 1 has 88 .*SlidingWindow"):

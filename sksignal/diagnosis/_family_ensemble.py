@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
@@ -30,8 +31,8 @@ class FamilyEnsembleClassifier(SequenceClassifier):
     """Classifiers on separate families of features, weighted by inner validation.
 
     In one table, a large family that follows the speed or the part drowns a small one
-    that follows the fault. Here each family is standardised and gets classifiers of
-    its own, the members. Each member scores groups that it was not trained on, and
+    that follows the fault. Here each family gets classifiers of its own, the members.
+    Each member scores groups that it was not trained on, and
     non-negative weights are fitted to those scores by log loss. So the weights both
     choose the members and calibrate the probabilities, in which all classes count as
     equally common.
@@ -42,7 +43,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         ``{name: (transformer, [classifier, ...])}``. A transformer makes a table of
         signals and is fitted once, on all training windows. A classifier needs
         ``decision_function`` or ``predict_proba``. The default is logistic regression
-        on :class:`WaveformFeatures`.
+        on standardised :class:`WaveformFeatures`.
     preferred : str or sequence of str, optional
         The families to trust until validation says otherwise. By default, all.
     n_folds : int, default=5
@@ -70,7 +71,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
     feature_names_ : ndarray of shape (n_features,)
         The columns of the families in use, each as ``family__column``.
     feature_importances_ : ndarray of shape (n_features,)
-        Each member's importances or sizes of coefficients, times its weight.
+        Each member's importances, times its share of the weight.
 
     Examples
     --------
@@ -125,12 +126,10 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             windows, codes, groups = windows.take(rows), codes[rows], groups[rows]
         groups = np.unique(groups, return_inverse=True)[1]
 
-        transformers, scalers, tables, members = {}, {}, {}, []
+        transformers, tables, members = {}, {}, []
         for name, (transformer, classifiers) in families.items():
             transformers[name] = _seeded(transformer, rng)
-            table = np.asarray(transformers[name].fit_transform(windows, codes))
-            scalers[name] = StandardScaler().set_output(transform="default")
-            tables[name] = scalers[name].fit_transform(table)
+            tables[name] = np.asarray(transformers[name].fit_transform(windows, codes))
             members += [(name, _seeded(classifier, rng)) for classifier in classifiers]
 
         folds = list(_folds(codes, groups, n_folds, rng))
@@ -142,12 +141,17 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             classifier.fit(tables[name], codes)
         self.weights_, self._scales = weights[kept], scales[kept]
         self.transformers_ = {name: transformers[name] for name, _ in self.members_}
-        self._scalers = {name: scalers[name] for name in self.transformers_}
+        totals: dict[str, Any] = dict.fromkeys(self.transformers_, 0.0)
+        for (name, model), weight in zip(self.members_, self.weights_, strict=True):
+            share = weight / self.weights_.sum()
+            totals[name] += share * _importances(model, tables[name], codes)
+        self.feature_importances_ = np.concatenate([[], *totals.values()])
 
     def _check_families(self) -> Mapping[str, tuple[Any, Sequence[Any]]]:
         if self.families is None:
             model = LogisticRegression(class_weight="balanced")
-            return {"waveform": (WaveformFeatures(), [model])}
+            features = make_pipeline(WaveformFeatures(), StandardScaler())
+            return {"waveform": (features, [model])}
         match list(self.families.values()) if hasattr(self.families, "values") else []:
             case [_, *_] as entries if all(map(_is_family, entries)):
                 return self.families
@@ -199,12 +203,12 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             rows = slice(start, start + BATCH)
             batch = windows.take(rows)
             tables = {
-                name: self._scalers[name].transform(np.asarray(step.transform(batch)))
+                name: np.asarray(step.transform(batch))
                 for name, step in self.transformers_.items()
             }
             for index, (name, model) in enumerate(self.members_):
                 scores = _scores(model, tables[name], len(self.classes_))
-                # The arcsinh keeps a linear model, far from its data, from ruling alone.
+                # The arcsinh keeps a linear model far from its data from ruling alone.
                 scores = np.arcsinh(scores / self._scales[index])
                 logits[rows] += self.weights_[index] * scores
         return softmax(logits, axis=1)
@@ -217,17 +221,6 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             for name in transformer.get_feature_names_out()
         ]
         return np.array(names, dtype=object)
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        totals: dict[str, Any] = dict.fromkeys(self.transformers_, 0.0)
-        for (name, model), weight in zip(self.members_, self.weights_, strict=True):
-            if hasattr(model, "coef_"):
-                sizes = (np.atleast_2d(model.coef_) ** 2).sum(axis=0)
-            else:
-                sizes = model.feature_importances_
-            totals[name] += weight / self.weights_.sum() * sizes / (sizes.sum() or 1)
-        return np.concatenate([[], *totals.values()])
 
 
 def _is_family(entry: Any) -> bool:
@@ -309,8 +302,21 @@ def _scores(model: Any, table: np.ndarray, n_classes: int) -> np.ndarray:
     return scores - scores.mean(axis=1, keepdims=True)
 
 
+def _importances(model: Any, table: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return each column's share in a fitted member."""
+    if hasattr(model, "feature_importances_"):
+        return model.feature_importances_
+    variances = table.var(axis=0, dtype=float)
+    if hasattr(model, "coef_"):
+        sizes = (np.atleast_2d(model.coef_) ** 2).sum(axis=0) * variances
+    else:  # a kernel model works on distances, so take what sets the classes apart
+        means = [table[codes == code].mean(axis=0) for code in model.classes_]
+        sizes = np.var(means, axis=0, dtype=float)
+    return sizes / (sizes.sum() or 1)
+
+
 def _evidence(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Weight the windows so that a class in a group counts once, and classes equally."""
+    """Weight windows so that a class in a group counts once, and classes equally."""
     _, cells, sizes = np.unique(
         np.c_[groups, codes], axis=0, return_inverse=True, return_counts=True
     )

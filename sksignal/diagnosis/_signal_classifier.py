@@ -9,7 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from sksignal.core import SignalStep, WindowArray, Windows, check_count
 from sksignal.diagnosis._family_ensemble import FamilyEnsembleClassifier
-from sksignal.diagnosis._recipe import Recipe
+from sksignal.diagnosis._recipe import choose_families, choose_window
+from sksignal.diagnosis._survey import Survey
 from sksignal.pipeline import SignalPipeline
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     >>> model.predict(new.data).tolist()
     ['healthy', 'outer']
     >>> model.top_features(1).index[0]
-    'faults__..._envelope_order_outer'
+    'faults__ch0_bounded_envelope_order_outer'
     """
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
@@ -106,8 +107,9 @@ class SignalClassifier(ClassifierMixin, SignalStep):
             A label per recording, or an array per recording with a label per sample.
         groups : array-like of shape (n_recordings,), optional
             What the model must carry over to, such as the part or the machine. Inner
-            folds never split a group. By default a group is an operating point if
-            every class was recorded at three or more, and otherwise a recording.
+            folds never split a group. Without groups, and with ``fault_orders``, the
+            parts are guessed from the spectra. Otherwise a group is an operating point
+            if every class was recorded at three or more, or else a recording.
 
         Returns
         -------
@@ -121,17 +123,24 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         if self.window_length is not None:
             check_count(self.window_length, "window_length")
         n_estimators = check_count(self.n_estimators, "n_estimators")
-        recordings = self._check_input(X, reset=True)
-        recipe = Recipe(recordings, y, self.fault_orders, n_estimators)
-        window = recipe.window(self.window_length)
+        survey = Survey(self._check_input(X, reset=True), y)
+        has_faults = self.fault_orders is not None
+        if has_faults and not len(survey.turns):
+            raise ValueError(
+                "fault_orders needs the sampling rate and the shaft speed of every "
+                "recording. Pass Recording(data, sampling_rate=..., conditions={'rpm': "
+                "...}), or load_recordings(..., conditions=['rpm'])."
+            )
+        if groups is None:
+            groups = survey.likely_parts() if has_faults else survey.operating_points()
+        window = choose_window(survey, self.window_length, has_faults)
         ensemble = FamilyEnsembleClassifier(
-            recipe.families(window.length),
-            preferred=None if self.fault_orders is None else "faults",
+            choose_families(survey, window.length, self.fault_orders, n_estimators),
+            preferred="faults" if has_faults else None,
             sampling_rate=self.sampling_rate,
             random_state=self.random_state,
         )
         pipeline = SignalPipeline([("window", window), ("ensemble", ensemble)])
-        groups = recipe.groups() if groups is None else groups
         self.pipeline_ = pipeline.fit(X, y, groups=groups)
         self.classes_, self.window_length_ = pipeline.classes_, window.length
         return self

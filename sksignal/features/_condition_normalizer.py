@@ -44,6 +44,10 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
     extrapolation : float, default=0.5
         Past the trained range a trend stops bending. Its straight part goes on for
         this fraction of the range, and then holds.
+    append_conditions : bool, default=False
+        Add a column for each condition that varies, from -1 to 1 over the trained
+        range. A model can then learn that a fault looks different at different speeds.
+        It can also learn the label from the speed, unless all classes share the speeds.
 
     Attributes
     ----------
@@ -77,11 +81,13 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
         conditions: str | Sequence[str] | None = None,
         max_degree: int = 3,
         extrapolation: float = 0.5,
+        append_conditions: bool = False,
     ) -> None:
         self.transformer = transformer
         self.conditions = conditions
         self.max_degree = max_degree
         self.extrapolation = extrapolation
+        self.append_conditions = append_conditions
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit the transformer, and the trends of its features."""
@@ -114,7 +120,9 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the transformer's column names."""
         check_is_fitted(self)
-        return self.transformer_.get_feature_names_out(input_features)
+        names = self.transformer_.get_feature_names_out(input_features)
+        appended = self.conditions_ if self.append_conditions else []
+        return np.array([*names, *appended], dtype=object)
 
     def _check_table(self, output: Any, windows: WindowArray) -> np.ndarray:
         if isinstance(output, Windows) or np.ndim(output) != 2:
@@ -136,7 +144,7 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
                 stacklevel=4,
             )
         values = {name: windows.condition(name) for name in names}
-        self.conditions_ = [name for name in names if varies(values[name])]
+        self.conditions_ = [name for name in names if _varies(values[name])]
         ranges = [(values[name].min(), values[name].max()) for name in self.conditions_]
         self.ranges_ = np.reshape(ranges, (-1, 2))
 
@@ -184,12 +192,14 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
 
     def _residuals(self, X: Any, table: np.ndarray, basis: np.ndarray) -> np.ndarray:
         residuals = table - self.intercept_ - basis @ self.coef_
+        if self.append_conditions:
+            residuals = np.c_[residuals, basis[:, : len(self.conditions_)]]
         if isinstance(X, Windows):
             residuals = X.pool(residuals)
         return residuals.astype(table.dtype, copy=False)
 
 
-def varies(values: np.ndarray) -> bool:
+def _varies(values: np.ndarray) -> bool:
     """Tell whether a condition differs between windows by more than rounding."""
     return bool(np.ptp(values) > 1e-9 * np.abs(values).max())
 

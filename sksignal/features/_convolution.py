@@ -76,20 +76,19 @@ class ConvolutionFeatures(FeatureTransformer):
         mean, variance = (moment[self.channels_] for moment in channel_moments(windows))
         self.mean_, self.scale_ = mean, np.sqrt(np.where(variance > 0, variance, 1))
 
-        self.taps_ = np.float32(TAPS)[rng.rand(n, len(TAPS)).argsort()]
+        self.taps_ = np.array(TAPS, np.float32)[rng.rand(n, len(TAPS)).argsort()]
         widest = max((windows.lengths.min() - 1) / (len(TAPS) - 1), 1)
         self.spacings_ = (widest ** rng.rand(n)).astype(np.int64)
         n_mixed = (min(n_channels, MAX_MIXED) + 1) ** rng.rand(n, 1)
         ranks = np.c_[np.zeros(n), 1 + rng.rand(n, n_channels - 1).argsort()]
-        self.mixes_ = np.float32(
-            (ranks + 1 <= n_mixed) * rng.choice([-1, 1], ranks.shape)
-        )
+        signs = rng.choice([-1, 1], ranks.shape).astype(np.float32)
+        self.mixes_ = (ranks + 1 <= n_mixed) * signs
 
         self.thresholds_ = np.empty((n_channels, n, N_THRESHOLDS), np.float32)
         rows = rng.permutation(len(windows))[:MAX_EXAMPLES]
         examples = [
             self._standardise(windows.block(row).select(self.channels_))[0]
-            for row in rows[:, np.newaxis]
+            for row in np.reshape(rows, (-1, 1))
         ]
         for channel, i in np.ndindex(n_channels, n):
             signals = examples[rng.randint(len(examples))]

@@ -63,8 +63,9 @@ class IntervalFeatures(FeatureTransformer):
     def _check_windows(self, windows: WindowArray) -> None:
         if windows.shape[2] != self.length_:
             raise ValueError(
-                f"The signals have {windows.shape[2]} samples, but IntervalFeatures was "
-                f"fitted on {self.length_}. Cut them with SlidingWindow({self.length_})."
+                f"The signals have {windows.shape[2]} samples, but IntervalFeatures "
+                f"was fitted on {self.length_}. Cut them with "
+                f"SlidingWindow({self.length_})."
             )
 
     def _feature_names(self) -> list[str]:
@@ -85,7 +86,8 @@ class IntervalFeatures(FeatureTransformer):
 
     def _intervals(self, length: int) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
         """Yield the starts, the width and the quantiles wanted at each depth."""
-        for parts in 2 ** np.arange(min(self.depth, length.bit_length())):
+        for level in range(min(self.depth, length.bit_length())):
+            parts = 1 << level
             width = -(-length // parts)
             starts = np.linspace(0, length - width, 2 * parts - 1).round().astype(int)
             n_quantiles = min(1 + 2 * (width // 8), MAX_QUANTILES) if width >= 8 else 0
@@ -120,5 +122,5 @@ def _describe(intervals: np.ndarray, shares: np.ndarray) -> np.ndarray:
     quantiles = intervals[..., np.round(shares * (width - 1)).astype(int)]
     quantiles[..., 1::2] -= mean
     intervals -= mean
-    std = np.sqrt(np.vecdot(intervals, intervals, keepdims=True) / width)
+    std = np.sqrt(np.vecdot(intervals, intervals) / width)[..., np.newaxis]
     return np.concatenate([mean, std, quantiles], axis=-1)

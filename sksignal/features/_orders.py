@@ -12,17 +12,14 @@ from sksignal.core import (
     FeatureTransformer,
     WindowArray,
     amplitude_spectrum,
+    check_choice,
     check_count,
     check_number,
     finite_log,
-    kernel,
 )
 from sksignal.features._angle import resample_by_angle
+from sksignal.features._order_levels import order_levels
 from sksignal.preprocessing import Envelope
-
-HANN_BINS = 1.5  # a Hann taper counts each sine's power this many times
-MIN_CYCLES = 2  # a slower line merges with the mean
-FLOOR_BINS = 65  # that the noise floor is the median of
 
 
 class OrderFeatures(FeatureTransformer):
@@ -49,12 +46,14 @@ class OrderFeatures(FeatureTransformer):
         all show the same slip. A stray line at one of them then counts for little.
     bands : sequence of float, optional
         The ascending edges of bands, in orders. Their levels follow the peaks'.
-    envelope : bool or Envelope, default=False
+    envelope : bool, Envelope or list of Envelope, default=False
         Read the spectrum of the envelope, where bearing faults show. True stands for
-        ``Envelope()``.
-    relative : bool, default=False
+        ``Envelope()``. Of several, each feature takes the highest level.
+    relative : bool or "bounded", default=False
         Give each level over the noise floor, the median of the spectrum around it.
-        Noise gives a little over 1, whatever the sensor's gain.
+        Noise gives a little over 1, whatever the sensor's gain. ``"bounded"`` gives
+        ``1 - floor / level``, from 0 to 1. It tells whether a line is there more than
+        how high it is, so that a small defect looks like a large one.
     log : bool, default=False
         Return natural logarithms.
     rpm : float, optional
@@ -70,7 +69,8 @@ class OrderFeatures(FeatureTransformer):
         The order of each peak.
     edges_ : ndarray
         The bands' edges.
-    envelope_ : Envelope or None
+    envelopes_ : list of Envelope
+        The fitted copies, if any.
 
     Examples
     --------
@@ -87,6 +87,8 @@ class OrderFeatures(FeatureTransformer):
     ['ch0_order_1', 'ch0_order_2']
     """
 
+    min_cycles = 2  # in a window: a slower line merges with the mean
+
     def __init__(
         self,
         orders: Sequence[float] | Mapping[str, float] = (1, 2, 3),
@@ -95,8 +97,8 @@ class OrderFeatures(FeatureTransformer):
         tolerance: float = 0.02,
         combine_harmonics: bool = False,
         bands: Sequence[float] | None = None,
-        envelope: bool | Envelope = False,
-        relative: bool = False,
+        envelope: bool | Envelope | Sequence[Envelope] = False,
+        relative: bool | str = False,
         log: bool = False,
         rpm: float | None = None,
         sampling_rate: float | None = None,
@@ -123,7 +125,8 @@ class OrderFeatures(FeatureTransformer):
             )
         if self.rpm is not None:
             check_number(self.rpm, "rpm")
-        named = name_orders(self.orders)
+        check_choice(self.relative, "relative", [False, True, "bounded"])
+        named = check_orders(self.orders)
         n_harmonics = check_count(self.n_harmonics, "n_harmonics")
         multiples = range(1, 2 if self.combine_harmonics else n_harmonics + 1)
         self.orders_ = np.outer(list(named.values()), multiples).ravel().astype(float)
@@ -137,11 +140,17 @@ class OrderFeatures(FeatureTransformer):
         if not self._names:
             raise ValueError("There is nothing to measure. Give orders or bands.")
         self._check_visible(windows, named)
+        self.envelopes_ = [clone(step).fit(windows) for step in self._check_envelopes()]
 
-        self.envelope_ = None
-        if self.envelope:
-            envelope = Envelope() if self.envelope is True else clone(self.envelope)
-            self.envelope_ = envelope.fit(windows)
+    def _check_envelopes(self) -> list[Envelope]:
+        given: Any = Envelope() if self.envelope is True else self.envelope or []
+        steps = list(given) if isinstance(given, list | tuple) else [given]
+        if not all(isinstance(step, Envelope) for step in steps):
+            raise ValueError(
+                "envelope must be a bool, an Envelope or a list of them, not "
+                f"{self.envelope!r}. For a band, pass Envelope((low_hz, high_hz))."
+            )
+        return steps
 
     def _check_edges(self) -> np.ndarray:
         if self.bands is None:
@@ -167,11 +176,11 @@ class OrderFeatures(FeatureTransformer):
                 )
         revolutions = (turns * windows.lengths).max()
         for order in orders.values():
-            if order * revolutions < MIN_CYCLES:
+            if order * revolutions < self.min_cycles:
                 raise ValueError(
-                    f"Order {order:g} needs {MIN_CYCLES / order:.3g} revolutions, but "
-                    f"the windows hold {revolutions:.3g} at most. Use longer windows, "
-                    "or check the rpm and the sampling rate."
+                    f"Order {order:g} needs {self.min_cycles / order:.3g} revolutions, "
+                    f"but the windows hold {revolutions:.3g} at most. Use longer "
+                    "windows, or check the rpm and the sampling rate."
                 )
 
     def _uses_condition(self, windows: WindowArray) -> bool:
@@ -186,14 +195,13 @@ class OrderFeatures(FeatureTransformer):
         return rpm / 60 / self._require_rate("orders")
 
     def _feature_names(self) -> list[str]:
-        prefix = "log_" * self.log + "relative_" * self.relative
-        prefix += "envelope_" * bool(self.envelope)
+        scale = {False: "", True: "relative_", "bounded": "bounded_"}[self.relative]
+        prefix = "log_" * self.log + scale + "envelope_" * bool(self.envelopes_)
         return [f"{prefix}order_{name}" for name in self._names]
 
     def _table(self, X: Any, windows: WindowArray) -> np.ndarray:
-        if self.envelope_ is not None:
-            windows = self.envelope_.transform(windows)
-        return super()._table(X, windows)
+        signals = [step.transform(windows) for step in self.envelopes_] or [windows]
+        return np.max([FeatureTransformer._table(self, X, s) for s in signals], axis=0)
 
     def _compute(self, block: Block) -> np.ndarray:
         data = block.data - block.data.mean(axis=-1, keepdims=True)
@@ -202,7 +210,7 @@ class OrderFeatures(FeatureTransformer):
             rpm = block.condition_series("rpm")
             if rpm is not None:
                 data = resample_by_angle(data, np.abs(rpm))
-        levels = _levels(
+        levels = order_levels(
             amplitude_spectrum(data, window="hann"),
             turns * block.length,
             np.array(self.orders_),
@@ -211,109 +219,14 @@ class OrderFeatures(FeatureTransformer):
             np.array(self.edges_),
             bool(self.relative),
         )
+        if self.relative == "bounded":
+            levels = 1 - 1 / np.maximum(levels, 1)
         return finite_log(levels) if self.log else levels
 
 
-def name_orders(orders: Any) -> dict[str, float]:
+def check_orders(orders: Any) -> dict[str, float]:
     """Check a dict or a sequence of orders, and return it as a dict."""
     if not isinstance(orders, Mapping):
         values = [check_number(x, "Each order") for x in np.ravel(orders).tolist()]
         return {f"{order:g}": order for order in values}
     return {str(name): check_number(x, f"Order {name!r}") for name, x in orders.items()}
-
-
-@kernel
-def _levels(
-    spectra: np.ndarray,
-    revolutions: np.ndarray,
-    orders: np.ndarray,
-    n_teeth: int,
-    tolerance: float,
-    edges: np.ndarray,
-    relative: bool,
-) -> np.ndarray:
-    """Return peaks, then bands. Order 1 lies at bin ``revolutions``."""
-    n_windows, n_channels, n_bins = spectra.shape
-    n_bands = max(len(edges) - 1, 0)
-    levels = np.empty((n_windows, n_channels, len(orders) + n_bands))
-    for window in range(n_windows):
-        turns = revolutions[window]
-        for channel in range(n_channels):
-            spectrum, row = spectra[window, channel], levels[window, channel]
-            for i in range(len(orders)):
-                line = orders[i] * turns
-                teeth = max(min(n_teeth, int(n_bins / max(line, 1))), 1)
-                line = _best_comb(spectrum, line, teeth, tolerance)
-                row[i] = 1
-                for tooth in range(1, teeth + 1):
-                    low = np.rint(tooth * line) - 1.5
-                    level = _level(spectrum, low, low + 3, turns, relative)
-                    row[i] *= level ** (1 / teeth)
-            for i in range(n_bands):
-                low, high = edges[i] * turns, edges[i + 1] * turns
-                row[len(orders) + i] = _level(spectrum, low, high, turns, relative)
-    return levels
-
-
-@kernel
-def _best_comb(
-    spectrum: np.ndarray, line: float, teeth: int, tolerance: float
-) -> float:
-    """Return the bin near ``line`` whose first multiples hold the most power."""
-    if line > len(spectrum):
-        return line
-    best, most = line, -np.inf
-    n_steps = int(2 * tolerance * line * teeth) + 1  # half a bin for the last tooth
-    for step in range(-n_steps, n_steps + 1):
-        candidate, score = line * (1 + tolerance * step / n_steps), 0.0
-        for tooth in range(1, teeth + 1):
-            low = np.rint(tooth * candidate) - 1.5
-            score += np.log(_power(spectrum, low, low + 3))
-        if score > most:
-            best, most = candidate, score
-    return best
-
-
-@kernel
-def _power(spectrum: np.ndarray, low: float, high: float) -> float:
-    """Sum the squares from ``low`` to ``high``. Bin k spans k - 0.5 to k + 0.5."""
-    total = 0.0
-    for k in range(
-        max(int(low + 0.5), 0), min(int(np.ceil(high + 0.5)), len(spectrum))
-    ):
-        total += (min(k + 0.5, high) - max(k - 0.5, low)) * np.float64(spectrum[k]) ** 2
-    return total
-
-
-@kernel
-def _level(
-    spectrum: np.ndarray, low: float, high: float, turns: float, relative: bool
-) -> float:
-    top, centre = len(spectrum) - 0.5, (low + high) / 2
-    width = max(min(high, top) - low, 0.0)
-    if width == 0 or centre >= top:
-        floor = _floor(spectrum, centre, turns)
-        return 1.0 if relative else floor * np.sqrt(max(high - low, 1) / HANN_BINS)
-    power = _power(spectrum, low, high)
-    if not relative:
-        return np.sqrt(power / HANN_BINS)
-    floor = _floor(spectrum, centre, turns)
-    return np.sqrt(power / width) / floor if floor > 0 else 1.0
-
-
-@kernel
-def _floor(spectrum: np.ndarray, centre: float, turns: float) -> float:
-    """Return the median of bins around ``centre`` that span one order at least."""
-    stride = max(min(int(turns), len(spectrum)) // FLOOR_BINS, 1)
-    span = stride * FLOOR_BINS
-    first = max(min(int(centre) - span // 2, len(spectrum) - span), 0)
-    around = spectrum[first : first + span : stride]
-    # Counting is quicker than sorting so few, and far quicker to compile.
-    for candidate in around:
-        below = equal = 0
-        for value in around:
-            below += value < candidate
-            equal += value == candidate
-        if below <= len(around) // 2 < below + equal:
-            return np.float64(candidate)
-    return 0.0

@@ -59,7 +59,7 @@ class WaveformFeatures(FeatureTransformer):
         return [*OWN, *PAIRED] if len(self.channels_) > 1 else [*OWN]
 
     def _compute(self, block: Block) -> np.ndarray:
-        # Without its first sample a constant signal is exactly zero, not rounding error.
+        # Less its first sample, a constant signal is zero without rounding error.
         first, n = block.data[..., 0], block.length
         z = block.data - first[..., np.newaxis]
         shift = z.mean(axis=-1)

@@ -108,7 +108,7 @@ class Envelope(SignalTransformer):
 
     def _spectra(self, block: Block) -> np.ndarray:
         """Return the half of the analytic signal's spectrum that is not zero."""
-        # Without its first sample a constant signal is exactly zero, not rounding error.
+        # Less its first sample, a constant signal is zero without rounding error.
         spectra = scipy.fft.rfft(block.data - block.data[..., :1], norm="forward")
         spectra[..., 0] = 0
         if self.whiten:

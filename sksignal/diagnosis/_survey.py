@@ -1,0 +1,125 @@
+"""What can be told about training recordings before any model is fitted."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.cluster import KMeans
+
+from sksignal.core import WindowArray, is_per_sample, label_runs
+from sksignal.features import FFTBandMean
+
+SHORT = 2048  # samples: up to here a recording counts as a cycle, steady or not
+LONGEST_CYCLE = 2**15
+N_PROFILES = 64  # recordings that are compared, to see whether they line up
+N_SEGMENTS = 32  # in a profile over time or over frequency
+ALIKE = 0.25  # the mean correlation of profiles from which recordings line up
+N_LEVELS = 32  # steps in a condition's range; runs on one step are repeats
+MIN_POINTS = 3  # operating points in each class, from which they serve as groups
+CONFOUNDED = 0.25  # the share of a condition's variance that the class may explain
+
+
+class Survey:
+    """The lengths, conditions and likeness of some labelled recordings.
+
+    Attributes
+    ----------
+    varying : list of str
+        The conditions that all recordings have, and that are not constant.
+    turns : ndarray
+        Revolutions per sample, in each recording in which the shaft is known to turn.
+    span : float
+        For how many samples a label usually lasts.
+    is_cycle : bool
+        Whether a recording is one event, whose timing may matter.
+    """
+
+    def __init__(self, recordings: WindowArray, y: Any) -> None:
+        self.recordings = recordings
+        known = recordings.signals.conditions or []
+        names = [n for n in recordings.condition_names if all(n in c for c in known)]
+        self._means = {name: recordings.condition(name) for name in names}
+        self.varying = [
+            name
+            for name, means in self._means.items()
+            if np.ptp(means) or any(np.ptp(c[name]) for c in known)
+        ]
+        rate = recordings.sampling_rate
+        rpm = np.abs(self._means.get("rpm", []))
+        self.turns = rpm[rpm > 0] / 60 / rate if rate else np.empty(0)
+
+        labels = np.zeros(len(recordings))
+        if is_per_sample(y, recordings.lengths):
+            rows = np.asarray(y) if hasattr(y, "columns") else y
+            runs = [np.diff(label_runs(np.asarray(row))) for row in rows]
+            self.span, self.is_cycle = np.quantile(np.concatenate(runs), 0.25), False
+        else:
+            self.span = np.median(recordings.lengths)
+            self.is_cycle = _are_cycles(recordings)
+            # The pipeline says what is wrong with any other y.
+            labels = (
+                given
+                if (given := np.asarray(y).ravel()).size == len(labels)
+                else labels
+            )
+        codes = np.unique(labels, return_inverse=True)[1]
+        self._classes = [np.flatnonzero(codes == k) for k in range(codes.max() + 1)]
+
+    def classes_share_conditions(self) -> bool:
+        """Tell whether the conditions alone say little about the class."""
+        return all(
+            np.var([means[rows].mean() for rows in self._classes])
+            <= CONFOUNDED * means.var()
+            for means in self._means.values()
+            if np.ptp(means)
+        )
+
+    def operating_points(self) -> np.ndarray | None:
+        """Number the settings of the conditions, if every class has several."""
+        levels = [
+            np.round(N_LEVELS * (means - means.min()) / np.ptp(means))
+            for means in self._means.values()
+            if np.ptp(means)
+        ]
+        if not levels:
+            return None
+        points = np.unique(np.transpose(levels), axis=0, return_inverse=True)[1].ravel()
+        is_enough = all(len(set(points[rows])) >= MIN_POINTS for rows in self._classes)
+        return points if is_enough else None
+
+    def likely_parts(self) -> np.ndarray:
+        """Split each class in two by spectrum, which keeps a part's runs together."""
+        n_bands = np.clip(self.recordings.lengths.min() // 2, 1, N_SEGMENTS)
+        bands = FFTBandMean(n_bands, window="hann", log=True)
+        spectra = np.array(bands.fit_transform(self.recordings))
+        spectra -= spectra.mean(axis=1, keepdims=True)  # the level follows the speed
+        halves = KMeans(2, n_init=4, random_state=0)
+        parts = np.zeros(len(spectra), int)
+        for index, rows in enumerate(self._classes):
+            parts[rows] = 2 * index
+            if np.ptp(spectra[rows], axis=0).any():
+                parts[rows] += halves.fit_predict(spectra[rows])
+        return parts
+
+
+def _are_cycles(recordings: WindowArray) -> bool:
+    """Tell whether the recordings are short, or rise and fall at the same moments."""
+    shortest, longest = recordings.lengths.min(), recordings.lengths.max()
+    if longest <= SHORT:
+        return True
+    if longest > min(LONGEST_CYCLE, 1.25 * shortest) or len(recordings) < 2:
+        return False
+    rows = np.linspace(0, len(recordings) - 1, min(len(recordings), N_PROFILES))
+    profiles = np.array([_profile(recordings[int(row)]) for row in rows])
+    # The square of a sum of unit vectors holds the correlation of every pair.
+    pairs = (profiles.sum(axis=0) ** 2).sum(axis=-1) - (profiles**2).sum(axis=(0, -1))
+    return bool(pairs.max() > ALIKE * len(rows) * (len(rows) - 1))
+
+
+def _profile(signals: np.ndarray) -> np.ndarray:
+    """Return how each channel's mean and spread run over time, as unit vectors."""
+    segments = np.array_split(signals, N_SEGMENTS, axis=-1)
+    profile = np.transpose([np.r_[part.mean(-1), part.std(-1)] for part in segments])
+    profile = profile - profile.mean(axis=-1, keepdims=True)
+    size = np.linalg.norm(profile, axis=-1, keepdims=True)
+    is_flat = size <= 1e-6 * np.tile(np.abs(signals).max(-1, keepdims=True), (2, 1))
+    return profile / np.where(is_flat, np.inf, size)

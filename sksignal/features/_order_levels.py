@@ -1,0 +1,105 @@
+"""Peaks, bands and the noise floor in spectra whose bins count revolutions."""
+
+import numpy as np
+
+from sksignal.core import kernel
+
+HANN_BINS = 1.5  # a Hann taper counts each sine's power this many times
+FLOOR_BINS = 65  # that the noise floor is the median of
+
+
+@kernel
+def order_levels(
+    spectra: np.ndarray,
+    revolutions: np.ndarray,
+    orders: np.ndarray,
+    n_teeth: int,
+    tolerance: float,
+    edges: np.ndarray,
+    relative: bool,
+) -> np.ndarray:
+    """Return peaks, then bands. Order 1 lies at bin ``revolutions``."""
+    n_windows, n_channels, n_bins = spectra.shape
+    n_bands = max(len(edges) - 1, 0)
+    levels = np.empty((n_windows, n_channels, len(orders) + n_bands))
+    for window in range(n_windows):
+        turns = revolutions[window]
+        for channel in range(n_channels):
+            spectrum, row = spectra[window, channel], levels[window, channel]
+            for i in range(len(orders)):
+                line = orders[i] * turns
+                teeth = max(min(n_teeth, int(n_bins / max(line, 1))), 1)
+                line = _best_comb(spectrum, line, teeth, tolerance)
+                row[i] = 1
+                for tooth in range(1, teeth + 1):
+                    low = np.rint(tooth * line) - 1.5
+                    level = _level(spectrum, low, low + 3, turns, relative)
+                    row[i] *= level ** (1 / teeth)
+            for i in range(n_bands):
+                low, high = edges[i] * turns, edges[i + 1] * turns
+                row[len(orders) + i] = _level(spectrum, low, high, turns, relative)
+    return levels
+
+
+@kernel
+def _best_comb(
+    spectrum: np.ndarray, line: float, teeth: int, tolerance: float
+) -> float:
+    """Return the bin near ``line`` whose first multiples hold the most power."""
+    if line > len(spectrum):
+        return line
+    best, most = line, -np.inf
+    n_steps = int(2 * tolerance * line * teeth) + 1  # half a bin for the last tooth
+    for step in range(-n_steps, n_steps + 1):
+        candidate, score = line * (1 + tolerance * step / n_steps), 0.0
+        for tooth in range(1, teeth + 1):
+            low = np.rint(tooth * candidate) - 1.5
+            score += np.log(_power(spectrum, low, low + 3))
+        if score > most:
+            best, most = candidate, score
+    return best
+
+
+@kernel
+def _power(spectrum: np.ndarray, low: float, high: float) -> float:
+    """Sum the squares from ``low`` to ``high``. Bin k spans k - 0.5 to k + 0.5."""
+    total = 0.0
+    for k in range(
+        max(int(low + 0.5), 0), min(int(np.ceil(high + 0.5)), len(spectrum))
+    ):
+        total += (min(k + 0.5, high) - max(k - 0.5, low)) * np.float64(spectrum[k]) ** 2
+    return total
+
+
+@kernel
+def _level(
+    spectrum: np.ndarray, low: float, high: float, turns: float, relative: bool
+) -> float:
+    top, centre = len(spectrum) - 0.5, (low + high) / 2
+    width = max(min(high, top) - low, 0.0)
+    if width == 0 or centre >= top:
+        floor = _floor(spectrum, centre, turns)
+        return 1.0 if relative else floor * np.sqrt(max(high - low, 1) / HANN_BINS)
+    power = _power(spectrum, low, high)
+    if not relative:
+        return np.sqrt(power / HANN_BINS)
+    floor = _floor(spectrum, centre, turns)
+    return np.sqrt(power / width) / floor if floor > 0 else 1.0
+
+
+@kernel
+def _floor(spectrum: np.ndarray, centre: float, turns: float) -> float:
+    """Return the median of bins around ``centre`` that span one order at least."""
+    stride = max(min(int(turns), len(spectrum)) // FLOOR_BINS, 1)
+    span = stride * FLOOR_BINS
+    first = max(min(int(centre) - span // 2, len(spectrum) - span), 0)
+    around = spectrum[first : first + span : stride]
+    # Counting is quicker than sorting so few, and far quicker to compile.
+    for candidate in around:
+        below = equal = 0
+        for value in around:
+            below += value < candidate
+            equal += value == candidate
+        if below <= len(around) // 2 < below + equal:
+            return np.float64(candidate)
+    return 0.0
