@@ -1,9 +1,10 @@
-"""StreamMonitor beside a hand-written loop around the same fitted classifier."""
+"""StreamMonitor beside a hand-written loop that gives the same tables."""
 
 from functools import partial
 
 import by_hand
 import numpy as np
+import pandas as pd
 from harness import SMALL, Case, close
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
@@ -20,20 +21,23 @@ def with_monitor(model, chunks):
 
 def with_numpy(model, chunks):
     scaler, last = model[-2], model[-1]
-    buffer, answers = chunks[0][:, :0], []
+    buffer, position, answers = chunks[0][:, :0], 0, []
     for chunk in chunks:
         buffer = np.hstack([buffer, chunk])
         if buffer.shape[1] >= LENGTH:
             windows = by_hand.windows_of(buffer, LENGTH, STEP)
             table = scaler.transform(by_hand.blocked(by_hand.statistics, windows))
-            answers.append((last.predict(table), last.predict_proba(table)))
+            starts = position + STEP * np.arange(len(windows))
+            columns = {"start": starts, "label": last.predict(table)}
+            columns |= dict(enumerate(last.predict_proba(table).T))
+            answers.append(pd.DataFrame(columns, copy=False))
+            position += len(windows) * STEP
             buffer = buffer[:, len(windows) * STEP :]
     return answers
 
 
 def agree(ours, theirs):
-    found = np.vstack([answers.iloc[:, 2:] for answers in ours])
-    close(found, np.vstack([proba for _, proba in theirs]))
+    close(np.vstack(ours), np.vstack(theirs))
 
 
 def cases():

@@ -14,7 +14,7 @@ def load_windows(
     signals: Signals,
     recording: np.ndarray,
     starts: np.ndarray,
-    length: int,
+    lengths: np.ndarray,
     opened: dict[int, np.ndarray],
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return a 1D buffer, and where each ``(window, channel)`` starts in it.
@@ -22,14 +22,14 @@ def load_windows(
     Overlapping windows share their samples, and nothing is copied if the source has
     the right type and layout. ``opened`` keeps the recording last read from disk.
     """
-    samples, first, stride = _buffer(signals, recording, starts, length, opened)
+    samples, first, stride = _buffer(signals, recording, starts, lengths, opened)
     samples = samples.reshape(-1)
     samples.flags.writeable = False  # also spares kernels a second compilation
     offsets = first[:, np.newaxis] + stride * np.arange(signals.n_channels)
     parts = samples.itemsize // samples.real.itemsize
-    if not _all_finite(samples.view(samples.real.dtype), offsets, length, parts):
+    if not _all_finite(samples.view(samples.real.dtype), offsets, lengths, parts):
         for index, row in enumerate(offsets):
-            window = samples[row[:, np.newaxis] + np.arange(length)]
+            window = samples[row[:, np.newaxis] + np.arange(lengths[index])]
             _refuse_non_finite(signals, window, recording[index], starts[index])
     return samples, offsets
 
@@ -38,7 +38,7 @@ def _buffer(
     signals: Signals,
     recording: np.ndarray,
     starts: np.ndarray,
-    length: int,
+    lengths: np.ndarray,
     opened: dict[int, np.ndarray],
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Return the buffer, each window's offset, and the distance between channels."""
@@ -58,20 +58,22 @@ def _buffer(
     low, high = int(recording.min()), int(recording.max())
     if isinstance(signals.arrays, np.ndarray):
         slab = signals.arrays[low : high + 1]
-        if is_usable(slab) or slab.size <= 2 * len(starts) * slab.shape[1] * length:
+        if is_usable(slab) or slab.size <= 2 * slab.shape[1] * lengths.sum():
             slab = np.ascontiguousarray(slab, signals.dtype)
             return slab, (recording - low) * slab[0].size + starts, slab.shape[2]
     elif low == high and is_usable(array := array_of(low)):
         return np.asarray(array), starts, array.shape[1]
 
     advance = np.diff(starts)
-    breaks = (np.diff(recording) != 0) | (advance < 0) | (advance > length + SLACK)
+    is_far = (advance < 0) | (advance > lengths[:-1] + SLACK)
+    breaks = is_far | (np.diff(recording) != 0)
     first = np.flatnonzero(np.concatenate([[True], breaks]))
     last = np.append(first[1:], len(starts)) - 1
-    begins, ends = starts[first], starts[last] + length
-    spans = zip(recording[first].tolist(), begins.tolist(), ends.tolist(), strict=True)
+    begins, ends = starts[first], starts[last] + lengths[last]
     read = array_of if signals.on_disk else signals.arrays.__getitem__
-    pieces = [read(index)[:, begin:end] for index, begin, end in spans]
+    pieces = list(map(read, recording[first].tolist()))
+    for i in np.flatnonzero(ends - begins < signals.lengths[recording[first]]).tolist():
+        pieces[i] = pieces[i][:, begins[i] : ends[i]]
     buffer = np.empty((signals.n_channels, (ends - begins).sum()), signals.dtype)
     np.concatenate(pieces, axis=1, out=buffer)
     shifts = np.cumsum(ends - begins) - ends
@@ -80,14 +82,14 @@ def _buffer(
 
 @kernel(fastmath={"reassoc"})
 def _all_finite(
-    samples: np.ndarray, offsets: np.ndarray, length: int, parts: int
+    samples: np.ndarray, offsets: np.ndarray, lengths: np.ndarray, parts: int
 ) -> bool:
     zero = total = samples.dtype.type(0)
     for channel in range(offsets.shape[1]):
         begin = end = 0
-        for offset in offsets[:, channel]:
+        for window, offset in enumerate(offsets[:, channel]):
             unseen = end if begin <= offset < end else offset
-            begin, end = offset, offset + length
+            begin, end = offset, offset + lengths[window]
             for i in range(np.uint64(unseen * parts), np.uint64(end * parts)):
                 total += samples[i] * zero  # NaN for NaN and for infinity
     return total == 0

@@ -8,15 +8,15 @@ from sksignal.core._window_array import Block, WindowArray
 
 def row_moments(block: Block) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean and the variance of each ``(window, channel)``."""
-    return _moments(block.samples, block.offsets, block.length)
+    return _moments(block.samples, block.offsets, block.lengths)
 
 
 def channel_moments(windows: WindowArray) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean and the variance of each channel, over all windows."""
 
     def summarise(block: Block) -> tuple:
-        mean, variance = _combine(*row_moments(block), np.ones(len(block)))
-        return mean, variance, len(block) * block.length
+        mean, variance = _combine(*row_moments(block), block.lengths)
+        return mean, variance, block.lengths.sum()
 
     summaries = windows.map_blocks(summarise, in_place=True)
     return _combine(*map(np.array, zip(*summaries, strict=True)))
@@ -32,10 +32,10 @@ def _combine(
 
 @kernel(fastmath={"reassoc", "contract"})
 def _moments(
-    samples: np.ndarray, offsets: np.ndarray, length: int
+    samples: np.ndarray, offsets: np.ndarray, lengths: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     means, variances = np.empty(offsets.shape), np.empty(offsets.shape)
-    for window in range(offsets.shape[0]):
+    for window, length in enumerate(lengths):
         for channel in range(offsets.shape[1]):
             x = samples[offsets[window, channel] :]
             first, total, squares = np.float64(x[0]), 0.0, 0.0

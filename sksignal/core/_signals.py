@@ -1,6 +1,7 @@
 """The one validator, from every form of ``X`` to a checked set of recordings."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -99,21 +100,25 @@ def _from_array(X: np.ndarray) -> Signals:
 
 def _from_list(items: list) -> Signals:
     # Lists may be very long, so each pass below does little for each item.
-    items = [
-        item if type(item) in (np.ndarray, Recording) else _convert(index, item)
-        for index, item in enumerate(items)
-    ]
-    arrays = [item.source if type(item) is Recording else item for item in items]
-    kinds = {(array.dtype, array.ndim) for array in arrays}
+    arrays = items
+    rates: list = [None] * len(items)
+    names, conditions = rates, []
+    if set(map(type, items)) != {np.ndarray}:
+        items = [
+            item if type(item) in (np.ndarray, Recording) else _convert(index, item)
+            for index, item in enumerate(items)
+        ]
+        arrays = [getattr(item, "source", item) for item in items]
+        rates = [getattr(item, "sampling_rate", None) for item in items]
+        names = [getattr(item, "channel_names", None) for item in items]
+        conditions = [getattr(item, "conditions", {}) for item in items]
+    kinds = set(map(attrgetter("dtype", "ndim"), arrays))
     if any(dtype.kind not in "biufc" or ndim != 2 for dtype, ndim in kinds):
         arrays = [_samples(index, array) for index, array in enumerate(arrays)]
     widths = [array.shape[0] for array in arrays]
     lengths = np.array([array.shape[1] for array in arrays])
-    rates = [getattr(item, "sampling_rate", None) for item in items]
-    names = [getattr(item, "channel_names", None) for item in items]
-    conditions = [getattr(item, "conditions", {}) for item in items]
 
-    for index in np.flatnonzero(lengths * widths == 0)[:1]:
+    for index in np.flatnonzero((lengths == 0) | (widths[0] == 0))[:1]:
         raise ValueError(f"Recording {index} has no samples. Drop it.")
     if max(widths) > MANY_CHANNELS:
         for index, array in enumerate(arrays):

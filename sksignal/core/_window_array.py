@@ -128,21 +128,21 @@ class WindowArray:
         )
 
     def block(self, rows: Rows, opened: dict | None = None) -> "Block":
-        """Read windows of one length. ``opened`` is a cache of open recordings."""
+        """Read a few windows. ``opened`` is a cache of open recordings."""
         opened = {} if opened is None else opened
-        length = int(self.lengths[rows][0])
+        lengths = np.array(self.lengths[rows])
         if self.parent is None:
             where = self.recording[rows], self.starts[rows]
-            samples, offsets = load_windows(self.signals, *where, length, opened)
-            return Block(self, rows, samples, offsets, length)
+            samples, offsets = load_windows(self.signals, *where, lengths, opened)
+            return Block(self, rows, samples, offsets, lengths)
         theirs = rows if self.parent_rows is None else self.parent_rows[rows]
         block = self.parent.block(theirs, opened)
         if self.function is None:
-            return Block(self, rows, block.samples, block.offsets, length)
+            return Block(self, rows, block.samples, block.offsets, lengths)
         samples = np.ascontiguousarray(self.function(block), self.dtype).reshape(-1)
         samples.flags.writeable = False
-        offsets = np.arange(0, samples.size, length).reshape(-1, self.n_channels)
-        return Block(self, rows, samples, offsets, length)
+        offsets = np.arange(0, samples.size, lengths[0]).reshape(-1, self.n_channels)
+        return Block(self, rows, samples, offsets, lengths)
 
     def map_blocks(
         self, function: "Callable[[Block], Result]", *, in_place: bool = False
@@ -150,8 +150,9 @@ class WindowArray:
         """Apply ``function`` to cache-sized blocks of equal length, on all cores.
 
         ``block.rows`` says which windows a block holds. A function that reads
-        ``block.samples`` and never ``block.data`` says ``in_place``, and gets more
-        overlapping windows at a time. The blocks do not depend on the thread count.
+        ``block.samples`` and never ``block.data`` says ``in_place``. It gets more
+        overlapping windows at a time, and recordings of any lengths together. The
+        blocks do not depend on the thread count.
         """
         blocks = self._partition(in_place)
 
@@ -167,7 +168,8 @@ class WindowArray:
     def check_finite(self) -> None:
         """Raise now for NaN or infinity. Files are checked as they are read."""
         if self.step is None and not self.signals.on_disk:
-            WindowArray.whole(self.signals).map_blocks(lambda block: None)
+            recordings = WindowArray.whole(self.signals)
+            recordings.map_blocks(lambda block: None, in_place=True)
 
     def stack(self, rows: Rows | None = None) -> np.ndarray:
         """Return the windows, or a batch of them, as a new array."""
@@ -196,6 +198,10 @@ class WindowArray:
         if not self.is_ragged:
             size = self._block_size(0, in_place)
             return [slice(i, i + size) for i in range(0, len(self), size)]
+        if in_place and self.parent is None:
+            filled = np.cumsum(self.spans) * self.n_channels // BLOCK_SAMPLES
+            edges = [0, *(np.flatnonzero(np.diff(filled)) + 1), len(self)]
+            return list(map(slice, edges[:-1], edges[1:]))
         order = np.argsort(self.spans, kind="stable")
         blocks: list[Rows] = []
         for rows in np.split(order, np.flatnonzero(np.diff(self.spans[order])) + 1):
@@ -215,20 +221,25 @@ class WindowArray:
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """A few windows of one length, ready to be read.
+    """A few windows, ready to be read.
 
-    Most steps use :attr:`data`. Kernels that gain from overlap read window ``i`` of
-    channel ``c`` as ``samples[offsets[i, c] :][:length]``.
+    Most steps use :attr:`data`, and get windows of one :attr:`length`. Kernels that
+    read in place find window ``i`` of channel ``c`` at
+    ``samples[offsets[i, c] :][: lengths[i]]``.
     """
 
     windows: WindowArray
     rows: Rows
     samples: np.ndarray
     offsets: np.ndarray
-    length: int
+    lengths: np.ndarray
 
     def __len__(self) -> int:
         return len(self.offsets)
+
+    @property
+    def length(self) -> int:
+        return int(self.lengths[0])
 
     @property
     def sampling_rate(self) -> float | None:

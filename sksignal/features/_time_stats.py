@@ -99,7 +99,7 @@ class TimeStatsFeatures(FeatureTransformer):
 
     def _compute(self, block: Block) -> np.ndarray:
         wanted = np.array(self.statistics_)
-        return _window_statistics(block.samples, block.offsets, block.length, wanted)
+        return _window_statistics(block.samples, block.offsets, block.lengths, wanted)
 
 
 # A summary of a stretch of samples: the sums of the first four powers of their distance
@@ -193,7 +193,7 @@ def _statistics(head: Any, tail: tuple, n: int, reference: float) -> tuple:
 
 @kernel
 def _window_statistics(
-    samples: np.ndarray, offsets: np.ndarray, length: int, wanted: np.ndarray
+    samples: np.ndarray, offsets: np.ndarray, lengths: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
     """Return the statistics, reading each sample at most twice.
 
@@ -210,6 +210,7 @@ def _window_statistics(
         starts = offsets[:, channel]
         first = 0
         while first < n_windows:
+            length = lengths[first]  # windows that overlap are equally long
             split, stop = starts[first] + length, first + 1
             while stop < n_windows and starts[stop - 1] <= starts[stop] < split:
                 stop += 1
