@@ -36,7 +36,7 @@ SMALL_PARAMETERS = {
 
 
 def public_estimators():
-    found = {name: getattr(sksignal, name, None) for name in sksignal.__all__}
+    found = {name: getattr(sksignal, name) for name in sksignal.__all__}
     return [
         name
         for name, value in found.items()

@@ -93,6 +93,14 @@ def test_a_recording_does_not_depend_on_the_others(estimator, X):
 
 
 @on_signals
+def test_the_block_size_changes_no_result(estimator, X, monkeypatch):
+    model = clone(estimator).fit(X, y)
+    expected = output(model, X)
+    monkeypatch.setattr("sksignal.core._window_array.BLOCK_SAMPLES", 500)
+    assert_same(output(model, X), expected)
+
+
+@on_signals
 def test_ragged_input_works_or_names_the_fix(estimator, X):
     ragged = [x[:, : 96 - 8 * (i % 3)] for i, x in enumerate(X)]
     if type(estimator).__name__ in ("Flatten", "IntervalFeatures") or isinstance(
