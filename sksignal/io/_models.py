@@ -13,6 +13,7 @@ from secrets import token_hex
 from typing import Any
 
 import pandas as pd
+from sklearn.callback import ProgressBar
 
 from sksignal import __version__
 from sksignal.io._files import ContentError, check_archive, listing, reading
@@ -55,7 +56,7 @@ def save_model(model: Any, path: str | PathLike) -> None:
         raise TypeError("The model comes first: save_model(model, path).")
     try:
         data = skops.io.dumps(
-            _without_pandas(model), compression=zipfile.ZIP_DEFLATED, compresslevel=1
+            _storable(model), compression=zipfile.ZIP_DEFLATED, compresslevel=1
         )
         types = skops.io.get_untrusted_types(data=data)
         skops.io.loads(data, trusted=types)
@@ -78,10 +79,14 @@ def save_model(model: Any, path: str | PathLike) -> None:
     _replace_file(Path(path).expanduser().resolve(), buffer.getvalue())
 
 
-def _without_pandas(model: Any) -> Any:
-    """Swap the column names that a FeatureUnion keeps for arrays, in a copy."""
-    indexes = [part for part in parts_of(model) if isinstance(part, pd.Index)]
-    swaps = {id(index): index.to_numpy() for index in indexes}
+def _storable(model: Any) -> Any:
+    """Return the model, or a copy without progress bars and with arrays for indexes."""
+    swaps: dict[int, Any] = {}
+    for part in parts_of(model):
+        if isinstance(part, pd.Index):  # A FeatureUnion keeps its column names so.
+            swaps[id(part)] = part.to_numpy()
+        elif isinstance(part, list) and ProgressBar in map(type, part):
+            swaps[id(part)] = [item for item in part if type(item) is not ProgressBar]
     return deepcopy(model, swaps) if swaps else model
 
 

@@ -16,6 +16,7 @@ from scipy.stats import loguniform
 from sklearn import ensemble, model_selection
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.callback import ProgressBar
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
 from sklearn.gaussian_process import GaussianProcessClassifier
@@ -122,6 +123,20 @@ def test_searches_keep_their_results_and_scorers(path):
     loaded = load_model(path)
     assert loaded.score(X, LABELS) == search.score(X, LABELS)
     assert loaded.best_params_["svc__C"] == search.best_params_["svc__C"]
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev", "minkowski"])
+def test_an_inner_search_needs_no_trust(metric, path):
+    neighbours = KNeighborsClassifier(algorithm="kd_tree", metric=metric, p=3)
+    search = model_selection.GridSearchCV(neighbours, {"n_neighbors": range(1, 3)})
+    check_round_trip(fit(with_features(search)), path)
+
+
+def test_a_progress_bar_is_left_behind(path):
+    search = model_selection.GridSearchCV(SVC(), {"C": [1]}, cv=2)
+    save_model(search.set_callbacks(ProgressBar()), path)
+    X = np.arange(len(LABELS))[:, np.newaxis]
+    assert len(load_model(path).fit(X, LABELS).predict(X)) == len(X)
 
 
 def test_scipy_distributions_need_trust_as_they_execute_their_state(path):
