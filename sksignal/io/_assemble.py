@@ -37,8 +37,13 @@ def assemble(contents: Contents, options: Options, source: object) -> Recording:
     data = (
         contents.matrix if is_whole and contents.matrix is not None else np.stack(rows)
     )
+    for title in contents.vacant if options.channels is None else []:
+        contents.doubts.append(
+            f"{title} is empty or holds no number, and was left out. Pass channels= "
+            "if that is right."
+        )
     is_guessed = options.channels is None and options.time_column == "auto"
-    if is_guessed and not (is_bare or axes or chosen[0].rate) and _may_be_time(chosen):
+    if is_guessed and not (axes or chosen[0].rate) and _may_be_time(chosen):
         contents.doubts.append(
             f"{chosen[0].title} rises steadily, but is read as a channel. Pass "
             "time_column=0 if it is the time, and time_column=None if not."
@@ -227,7 +232,18 @@ def _settle_rate(
     rate = rates[chosen[0]]
     if not all(other == rate or _agree(other, rate, 1e-4) for other in rates.values()):
         raise _several_candidates(rates)
-    if given and rate and not _agree(given, rate, 0.01):
+    stated = chosen[0].rate
+    if stated and not given and not _agree(stated, rate, 0.01):
+        warnings.warn(
+            f"{source} states {stated:g} Hz, but its times give {rate:g} Hz, which is "
+            "used. Pass sampling_rate= to settle it.",
+            stacklevel=4,
+        )
+    if (
+        given
+        and rate
+        and not (_agree(given, stated, 0.01) or _agree(given, rate, 0.01))
+    ):
         warnings.warn(f"{source} gives {rate:g} Hz. Using {given:g} Hz.", stacklevel=4)
     return rate if given is None else given
 

@@ -25,7 +25,12 @@ TIME = re.compile(
     rf"(?=\d)(?P<date>{DATE})?(?:(?:[ T_]*|\d+ days? )(?P<clock>{CLOCK})"
     r" ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?"
 )
-NO_VALUE = re.compile(r"|-+|[-+]?(?:nan|inf\w*|n/?a|null|none)|#\S+[!?A]", re.I)
+# What programs and loggers write in place of a sample.
+NO_VALUE = re.compile(
+    r"|-+|#\S+[!?A]|[-+]?(?:nan|inf(?:inity)?|n/?a|null|none|err|bad|invalid|"
+    r"(?:ov|und)er ?(?:load|range)?|ovf|ovld|out of range|no data|burnout)",
+    re.I,
+)
 _WITH_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
 
 

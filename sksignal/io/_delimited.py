@@ -21,6 +21,8 @@ _WORD = re.compile(r'"[^"]*"|\S+(?: ?[(\[][^)\]]*[)\]])?')
 _COMMA_NUMBER = re.compile(r"-?\d+(?:,\d+(?:[eE][-+]?\d+)?)?")
 # Nobody writes the whole numbers -0 and 035, so their commas are decimal marks.
 _SPLIT_NUMBER = re.compile(r"(?:^|,)-0,\d|\d,0\d+(?:,|$)")
+# This is how a lone column marks an empty cell, as opposed to a blank row.
+_EMPTY_CELL = re.compile(rb'(?m)^""(?=\r?$)')
 
 
 def split(line: str, separator: str) -> Row:
@@ -47,7 +49,10 @@ class _Rows(Sequence):
 
 def read_delimited(path: Path, options: Options) -> Contents:
     """Look at the first lines for the dialect, and leave the rest to pandas."""
-    data = read_text(path, options.encoding).encode()
+    return _read_bytes(read_text(path, options.encoding).encode(), options)
+
+
+def _read_bytes(data: bytes, options: Options) -> Contents:
     stream = io.BytesIO(data)
     n_lines = HEAD_ROWS + (options.header_lines or 0)
     lines = b"".join(islice(stream, n_lines)).splitlines(keepends=True)[:n_lines]
@@ -57,14 +62,13 @@ def read_delimited(path: Path, options: Options) -> Contents:
     if separator == "," and _is_one_column(lines, layout, decimal):
         separator, decimal = ";", ","
         layout = find_layout(_Rows(lines, separator), options.header_lines)
+    if layout.width == 1 and b'""' in data and _EMPTY_CELL.search(data):
+        return _read_bytes(_EMPTY_CELL.sub(b"NaN", data), options)
     decimal = decimal or usual_decimal(layout.typical, separator)
 
     start = stream.seek(sum(map(len, lines[: layout.start])))
     if separator == "\t" and _has_doubled_tab(data, start):
         stream = io.BytesIO(_close_doubled_tabs(stream.read(), layout.typical))
-    elif layout.width == 1 and b'""' in data:
-        # This is how a lone column marks an empty cell, as opposed to a blank row.
-        stream = io.BytesIO(re.sub(rb'(?m)^""(?=\r?$)', b"NaN", stream.read()))
     table = _parse(stream, separator, decimal, layout)
     if separator == " ":
         _check_no_short_rows(table, layout)

@@ -144,9 +144,10 @@ def read_uff(path: Path, options: Options) -> Contents:
     if len(functions) < len(
         re.findall(rb"    -1 *\r?\n    58[b\s]", path.read_bytes())
     ):
-        raise _truncated(
-            f"function {len(functions) + 1} lacks its end mark, or the line break "
-            "after it"
+        raise ContentError(
+            f"Function {len(functions) + 1} lacks its end mark. If the last line is "
+            "-1, put a line break right after that. If not, the file is truncated: "
+            "export or copy it again."
         )
     return Contents([_uff_column(file.read_sets(int(i))) for i in functions])
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 import warnings
 from collections.abc import Iterator
@@ -19,7 +20,11 @@ from sksignal.io._layout import HEAD_ROWS
 from sksignal.io._read_signal import READERS
 from sksignal.io._spreadsheet import WORKBOOKS, as_text, read_sheets
 
-_LITTER = ("thumbs.db", "desktop.ini", "__macosx", "readme", "license", "~$", ".")
+_LITTER = re.compile(
+    r"(?:\.|~\$|readme).*|license(?:\..*)?|thumbs\.db|desktop\.ini|__macosx|"
+    r".*\.tdms_index",
+    re.I,
+)
 
 
 def _key(name: object) -> str:
@@ -165,14 +170,14 @@ def scan_folders(folder: Path) -> pd.DataFrame:
     rows, skipped = [], []
     for child in sorted(folder.iterdir()):
         # rglob does not enter a linked folder, but starts in one.
-        for path in sorted(child.rglob("*")) if child.is_dir() else []:
+        for path in sorted(child.rglob("*")) if child.is_dir() else [child]:
             name = path.relative_to(folder)
-            is_litter = any(part.lower().startswith(_LITTER) for part in name.parts)
-            if is_litter or path.is_dir() or path.suffix == ".tdms_index":
+            if path.is_dir() or any(map(_LITTER.fullmatch, name.parts)):
                 continue
-            if format_suffix(path) in READERS:
+            is_known = format_suffix(path) in READERS
+            if is_known and path != child:
                 rows.append((name.as_posix(), child.name))
-            else:
+            elif is_known or path != child:
                 skipped.append(name)
     if not rows:
         raise ValueError(
@@ -181,9 +186,9 @@ def scan_folders(folder: Path) -> pd.DataFrame:
         )
     if skipped:
         warnings.warn(
-            f"Files of unknown format in {folder} were left out: "
-            f"{listing(skipped, 5)}. To read them as text, list them in a labels "
-            "table.",
+            f"Files in {folder} of unknown format, or in no class's subfolder, were "
+            f"left out: {listing(skipped, 5)}. To read them, list them in a labels "
+            "table, and pass the table.",
             stacklevel=3,
         )
     return pd.DataFrame(rows, columns=["file", "label"])

@@ -9,7 +9,7 @@ from itertools import islice, pairwise, zip_longest
 import numpy as np
 import pandas as pd
 
-from sksignal.io._cells import NO_VALUE, is_number, is_value
+from sksignal.io._cells import NO_VALUE, is_number, is_value, tidy
 from sksignal.io._column import Column, Contents, series_values
 from sksignal.io._files import ContentError
 from sksignal.io._rates import header_rate
@@ -44,6 +44,7 @@ class Layout:
     units: dict[int, str]
     rate: float | None
     length: int  # The number of samples that the header announces, or 0.
+    is_unsure: bool  # Whether the row above the start may be a damaged sample.
 
 
 def _cell(row: Row, column: int) -> str:
@@ -69,6 +70,7 @@ def find_layout(rows: Sequence[Row], start: int | None) -> Layout:
     # A damaged row has fewer values than a sound one, and a header row may too.
     filled = list(max(patterns, key=lambda p: (min(patterns[p], 3), len(p), -p[0])))
     samples = [row for row, found in typical if set(found) >= set(filled)]
+    is_guessed = start is None
     if start is None:
         start = _first_sample(rows, filled, has_labels=_is_word(samples[0][0]))
     header = [rows[i] for i in range(start) if any(rows[i])]
@@ -78,8 +80,19 @@ def find_layout(rows: Sequence[Row], start: int | None) -> Layout:
     )
     announced = _LENGTH.search("\n".join(map("\t".join, header)))
     length = int(announced[1]) if announced else 0
-    return Layout(
-        start, filled, width, samples, names, units, header_rate(header), length
+    above = rows[start - 1] if is_guessed and start else []
+    is_unsure = (not names or len(filled) == 1) and _is_like(above, samples[0])
+    rate = header_rate(header)
+    return Layout(start, filled, width, samples, names, units, rate, length, is_unsure)
+
+
+def _is_like(row: Row, sample: Row) -> bool:
+    """Tell whether a row has the cells of a sample and a fraction, and sets nothing."""
+    text = " ".join(row)
+    return (
+        list(map(bool, row)) == list(map(bool, sample))
+        and bool(re.search(r"\d[.,]\d", text))
+        and not (re.search(r"[=:#]", text) or header_rate([row]))
     )
 
 
@@ -161,7 +174,7 @@ def _names_and_units(header: list[Row], filled: list[int]) -> tuple[dict, dict]:
     units = next((row for row in rows[:depth] if _is_units(cells(row))), [])
     return (
         dict(enumerate([first.lstrip("#% ") or first, *names])),
-        {i: cell.strip("[]() ") for i, cell in enumerate(units)},
+        {i: cell.strip("[]() -") for i, cell in enumerate(units)},
     )
 
 
@@ -171,12 +184,12 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
     empty = np.array([pd.isna(values) for values in cells])
     rows = _sample_rows(cells[0], empty, layout)
     index = table.index[rows]
-    contents = Contents([], doubts=_doubts(index, empty, layout))
+    contents = Contents([], doubts=_doubts(index, len(cells), layout))
     for position, values in enumerate(cells):
         name = layout.names.get(position, "")
         # Some oscilloscopes write their settings to the left of the samples.
         is_setting = not name and position < layout.filled[0] and cells[0].dtype == "O"
-        if is_setting or (is_empty := empty[position, rows]).all():
+        if is_setting or ((is_empty := empty[position, rows]).all() and not name):
             continue
         values = values[rows]
         column = Column(
@@ -188,6 +201,10 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
             usual_decimal=decimal,
             position=position,
         )
+        if is_empty.all() or _holds_placeholders(values):
+            if not _REMARKS.match(name):
+                contents.vacant.append(column.title)
+            continue
         is_extra = not name and position > layout.filled[-1]
         if is_extra and is_empty.mean() > 0.5 and column.holds_values():
             raise ContentError(
@@ -198,17 +215,20 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
     return contents
 
 
-def _doubts(index: pd.Index, empty: np.ndarray, layout: Layout) -> list[str]:
+def _holds_placeholders(values: np.ndarray) -> bool:
+    """Tell whether every cell says NaN or the like, as for an unplugged sensor."""
+    return values.dtype == object and all(NO_VALUE.fullmatch(tidy(v)) for v in values)
+
+
+def _doubts(index: pd.Index, width: int, layout: Layout) -> list[str]:
     """Say what may be missing from a table that can be read all the same."""
-    doubts = [
-        f"Column {name!r} is empty and was left out."
-        for position, name in layout.names.items()
-        if name
-        and position < len(empty)
-        and empty[position].all()
-        and not _REMARKS.match(name)
-    ]
-    if len(empty) == 1 and (blank := np.flatnonzero(np.diff(index) > 1)).size:
+    doubts = []
+    if layout.is_unsure:
+        doubts.append(
+            f"{str(index.name).title()} {layout.start} was taken as header, but may be "
+            f"a damaged sample. Pass header_lines={layout.start} if it is header."
+        )
+    if width == 1 and (blank := np.flatnonzero(np.diff(index) > 1)).size:
         doubts.append(
             f"The blank {index.name} {index[blank[0]] + 1} was skipped. In a lone "
             "column it may be a missing sample: write NaN there if it is."

@@ -23,6 +23,7 @@ from sksignal.io._labels import (
     read_table,
     scan_folders,
 )
+from sksignal.io._leaks import warn_of_copies, warn_of_tags
 from sksignal.io._read_signal import read_recording
 
 
@@ -50,7 +51,7 @@ def load_recordings(
     channels : list of int or str, optional
         The channels to keep, as in `read_signal`.
     sampling_rate : float, optional
-        In Hz, for files that do not state it.
+        In Hz. It replaces the files' rate, with a warning if one contradicts it.
     lazy : bool, default=False
         Leave the samples on disk and read them when they are needed, for collections
         larger than memory. The recordings then pickle as paths.
@@ -115,5 +116,8 @@ def load_recordings(
 
         recordings = thread_map(read, range(len(paths)))
     match_first(recordings, paths)
+    warn_of_copies(paths)
+    if channels is None:
+        warn_of_tags(recordings)
     target = np.array(table["label"].tolist())
     return Bunch(data=recordings, target=target, metadata=table.reset_index(drop=True))

@@ -12,6 +12,7 @@ from sksignal.core import Recording
 from sksignal.io._assemble import assemble, match_first
 from sksignal.io._column import Contents, frame_columns
 from sksignal.io._files import ContentError, Options, as_list, listing
+from sksignal.io._leaks import warn_of_tags
 
 
 def recordings_from_table(
@@ -91,6 +92,8 @@ def recordings_from_table(
         steady = {n: v[0] for n, v in recording.conditions.items() if np.ptp(v) == 0}
         recordings.append(Recording(recording, conditions=steady))
     match_first(recordings, [f"Recording {key}" for key in metadata.to_dict("records")])
+    if channels is None:
+        warn_of_tags(recordings)
 
     target: Any = None
     if label is not None:

@@ -138,9 +138,15 @@ def _offsets(column: Column, decimal: str | None) -> tuple[np.ndarray, float | N
     for seconds in (1.0, 1e-3, 1e-6, 1e-9):
         if 6e8 < values[0] * seconds < 5e9:  # Since 1970, in the years 1989 to 2128.
             return offsets, seconds
-    # Whole numbers may count samples or ticks, and a spreadsheet's dates count days.
-    is_day = ("date" in name or "stamp" in name) and 3e4 < values[0] < 7e4
-    return offsets, None if is_day or (offsets == offsets.round()).all() else 1.0
+    if (offsets == offsets.round()).all():  # They may count samples or ticks.
+        return offsets, None
+    # Spreadsheets count days since 1900, and MATLAB since the year 0. Such numbers may
+    # also be seconds, unless they would then give a rate of 86 kHz or more.
+    if 3e4 < values[0] < 7e4 or 7.25e5 < values[0] < 7.65e5:
+        if "date" in name or np.median(np.diff(offsets)) < 1.005 / _DAY:
+            return offsets, _DAY
+        return offsets, None if "stamp" in name else 1.0
+    return offsets, 1.0
 
 
 def axis_rate(column: Column, decimal: str | None) -> float | None:

@@ -140,6 +140,31 @@ def test_a_folder_per_class(load, tmp_path):
         load_recordings(tmp_path / "worn")
 
 
+def test_a_folder_loses_no_recording_in_silence(load, tmp_path):
+    (tmp_path / FILES[2]).rename(tmp_path / "worn/licensed_pump.csv")
+    write(tmp_path / "stray.csv", -DATA[0])
+    with pytest.warns(UserWarning, match=r"left out: stray\.csv"):
+        check(load_recordings(tmp_path), rpm=None)
+
+
+def test_a_copied_file_gets_a_warning(load, tmp_path):
+    write(tmp_path / FILES[1], DATA[0])
+    with pytest.warns(UserWarning, match=r"c\.csv repeats .*a\.csv"):
+        load()
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_fault_code_among_the_channels_gets_a_warning(load, tmp_path, lazy):
+    for name, data, code in zip(FILES, DATA, (0, 0, 3), strict=True):
+        columns = np.stack([data[0], np.full(500, code), np.zeros(500)])
+        write(tmp_path / name, columns, names=("x", "fault", "unused"))
+    with pytest.warns(UserWarning, match="'fault' is constant") as caught:
+        load(lazy=lazy)
+    assert len(caught) == 1
+    load(conditions=["fault"])
+    load(channels=["x", "fault"])
+
+
 def test_files_that_do_not_match_are_named(load, tmp_path):
     write(tmp_path / FILES[2], DATA[2][::-1], names=("Y", "X"))
     with pytest.raises(ValueError, match=r"b\.csv has the channels.*a\.csv.*channels="):
@@ -170,7 +195,7 @@ def test_lazy_recordings_travel_as_paths(load, tmp_path, monkeypatch):
 
 def test_a_cache_notices_a_rewritten_file(load, tmp_path):
     before = joblib.hash(load(lazy=True).data)
-    write(tmp_path / FILES[0], DATA[1])
+    write(tmp_path / FILES[0], -DATA[0])
     assert joblib.hash(load(lazy=True).data) != before
 
 
@@ -220,6 +245,11 @@ def test_long_table(long_table):
     assert (runs.data[1].sampling_rate, runs.data[1].channel_names) == (2, ["acc"])
     assert runs.data[0].conditions == {"rpm": 900}
     assert_array_equal(runs.data[1].conditions["rpm"], [700, 710, 720])
+
+
+def test_a_fault_code_in_a_long_table_gets_a_warning(long_table):
+    with pytest.warns(UserWarning, match="'code' is constant"):
+        recordings_from_table(long_table.assign(code=[3, 0] * 3), "run", label="state")
 
 
 def test_long_table_with_a_label_per_sample(long_table):

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,7 @@ SAME = {
     "separator hint": "sep=;\n" + GERMAN,
     "numpy header": "# " + CLEAN.replace(",", " "),
     "units": CLEAN.replace("b\n", "b\ns,g,mm/s\n"),
+    "dashes for units": CLEAN.replace("b\n", "b\n-,-,-\n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "blank rows": CLEAN.replace("2.0\n", "2.0\n\n,,\n  \n") + "\n,,\n",
     "footer": CLEAN + "[End of data]\n",
@@ -176,6 +178,11 @@ def test_numbered_columns_are_not_samples(read):
         ("when", ["59:58.0", "59:58.5", "59:59.0"], 2),
         ("Date;Time", [f"05/03/2024;10:00:0{s}" for s in range(0, 10, 2)], 0.5),
         ("Sample;Time", [f"{i};{i / 8}" for i in range(9)], 8),
+        ("time", [f"{45356.4 + i / 86400:.10f}" for i in range(20)], 1),
+        ("timestamp", 45356.4 + np.arange(200) / 100 / 86400, 100),
+        ("date", [f"{45356.4 + i / 8640:.10f}" for i in range(20)], 0.1),
+        ("time", 739316.4 + np.arange(200) / 10 / 86400, 10),
+        ("time", 45356.4 + np.arange(200) / 51200, 51_200),
         ("time", range(20), None),
         ("index", range(20), None),
     ],
@@ -277,6 +284,10 @@ def test_holes_can_be_filled_or_kept(read):
         ("a,b\nn/a,1\n0.5,2\n0.1,0\n", "'a', line 2 holds 'n/a'"),
         ("a,b\nNaN,NaN\n0.5,2\n0.1,0\n", "'a', line 2 holds 'NaN'"),
         ("a\nn/a\n0.5\n0.1\n", "'a', line 2 holds 'n/a'"),
+        ("OVER,1\n0.5,2\n0.1,0\n", "Column 1, line 1 holds 'OVER'"),
+        ("a,b\nErr,1\nErr,1\n0.5,2\n0.1,0\n", "'a', line 2 holds 'Err'"),
+        ("a\nOverload\n0.5\n0.1\n", "'a', line 2 holds 'Overload'"),
+        ('a\n""\n0.5\n0.1\n', "'a', line 2"),
         ('a\n0.5\n""\n0.1\n', "'a', line 3"),
         (
             "a,b\n" + "0.5,1\n0.1,2\n" * 20 + "0.5,1,7\n" + "0.5,1\n" * 20,
@@ -302,12 +313,21 @@ def test_damage_is_named(read, text, message):
     [
         ("a\n0.5\n\n0.1\n", "blank line 3"),
         ("a,b\n0.5,\n0.1,\n", "'b' is empty"),
+        ("a,b\n0.5,NaN\n0.1,NaN\n", "'b' is empty or holds no number"),
+        ("a\nabout 0.3\n0.5\n0.1\n", "Line 2 was taken as header"),
+        ("fs: 1000\ntime,a\n0,0.5\n0.5,0.1\n", "states 1000 Hz.* give 2 Hz"),
         ("Number of points: 9\na\n0.5\n0.1\n", "announces 9 samples, but 2"),
     ],
 )
 def test_what_may_be_missing_gets_a_warning(read, text, message):
     with pytest.warns(UserWarning, match=message):
         assert_array_equal(read(text), [[0.5, 0.1]])
+
+
+def test_the_option_that_a_warning_names_settles_it(read):
+    read("a,b\n0.5,NaN\n0.1,NaN\n", channels="a")
+    read("Sensor 1.2\n0.5\n0.1\n", header_lines=1)
+    read("fs: 1000\ntime,a\n0,0.5\n0.5,0.1\n", sampling_rate=1000)
 
 
 def test_settings_beside_the_samples_and_below_the_names(read):
@@ -370,6 +390,15 @@ def test_untidy_workbook(workbook):
     top = [["Pump 3"], [], [None, "When", "a", "b"], [None, None, "g", "g"]]
     path = workbook(notes=[["Measured by hand"]], data=[*top, *rows[:2], [], *rows[2:]])
     recording = read_signal(path)
+    assert_array_equal(recording, SAMPLES)
+    assert (recording.sampling_rate, recording.channel_names) == (500, ["a", "b"])
+
+
+@pytest.mark.parametrize("name", ["run.xls", "run.ods"])
+def test_other_kinds_of_workbook(name):
+    """The files hold a title, a blank row and CLEAN, as xlwt and pandas wrote them."""
+    pytest.importorskip("python_calamine")
+    recording = read_signal(Path(__file__).with_name("workbooks") / name)
     assert_array_equal(recording, SAMPLES)
     assert (recording.sampling_rate, recording.channel_names) == (500, ["a", "b"])
 
