@@ -1,12 +1,10 @@
 """A classifier per family of features, weighted by how well each validates."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
-from sklearn.base import clone
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -18,12 +16,23 @@ from sksignal.core import (
     balance_weights,
     check_choices,
     check_count,
+    model_steps,
+)
+from sksignal.diagnosis._members import (
+    class_scores,
+    held_out_scores,
+    importances,
+    seeded,
+)
+from sksignal.diagnosis._stacking import (
+    evidence_weights,
+    fit_weights,
+    group_folds,
+    sample_rows,
 )
 from sksignal.features import WaveformFeatures
 
 PRIOR_WEIGHT = 3.0  # of all members together, before any validation
-PRIOR_STRENGTH = 1.0  # in groups: how much evidence it takes to move a weight
-FOLD_TREES = 0.25  # the share of a forest that is enough to judge it by
 BATCH = 4096  # windows whose features are held at once when predicting
 
 
@@ -32,10 +41,9 @@ class FamilyEnsembleClassifier(SequenceClassifier):
 
     In one table, a large family that follows the speed or the part drowns a small one
     that follows the fault. Here each family gets classifiers of its own, the members.
-    Each member scores groups that it was not trained on, and
-    non-negative weights are fitted to those scores by log loss. So the weights both
-    choose the members and calibrate the probabilities, in which all classes count as
-    equally common.
+    Each member scores groups that it was not trained on, and non-negative weights are
+    fitted to those scores by log loss. So the weights both choose the members and
+    calibrate the probabilities, in which all classes count as equally common.
 
     Parameters
     ----------
@@ -121,18 +129,18 @@ class FamilyEnsembleClassifier(SequenceClassifier):
                 "healthy data alone, end a pipeline in an outlier detector."
             )
         rng = check_random_state(self.random_state)
-        rows = _sample(codes, check_count(self.max_windows, "max_windows"), rng)
+        rows = sample_rows(codes, check_count(self.max_windows, "max_windows"), rng)
         if len(rows) < len(windows):
             windows, codes, groups = windows.take(rows), codes[rows], groups[rows]
         groups = np.unique(groups, return_inverse=True)[1]
 
         transformers, tables, members = {}, {}, []
         for name, (transformer, classifiers) in families.items():
-            transformers[name] = _seeded(transformer, rng)
+            transformers[name] = seeded(transformer, rng)
             tables[name] = np.asarray(transformers[name].fit_transform(windows, codes))
-            members += [(name, _seeded(classifier, rng)) for classifier in classifiers]
+            members += [(name, seeded(classifier, rng)) for classifier in classifiers]
 
-        folds = list(_folds(codes, groups, n_folds, rng))
+        folds = list(group_folds(codes, groups, n_folds, rng))
         prior = np.isin([name for name, _ in members], preferred)
         weights, scales = self._validate(members, tables, codes, groups, folds, prior)
         kept = np.flatnonzero(weights)
@@ -144,7 +152,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         totals: dict[str, Any] = dict.fromkeys(self.transformers_, 0.0)
         for (name, model), weight in zip(self.members_, self.weights_, strict=True):
             share = weight / self.weights_.sum()
-            totals[name] += share * _importances(model, tables[name], codes)
+            totals[name] += share * importances(model, tables[name], codes)
         self.feature_importances_ = np.concatenate([[], *totals.values()])
 
     def _check_families(self) -> Mapping[str, tuple[Any, Sequence[Any]]]:
@@ -176,22 +184,20 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             held = np.concatenate([test for _, test in folds])
             scores = np.stack(
                 [
-                    _held_out_scores(model, tables[name], codes, folds)
+                    held_out_scores(model, tables[name], codes, folds)
                     for name, model in members
                 ],
                 axis=-1,
             )
             scales = np.maximum(scores.std(axis=(0, 1)), 1e-3)
             truth = codes[held]
-            evidence = _evidence(truth, groups[held])
-            weights = _fit_weights(
-                np.arcsinh(scores / scales), truth, evidence, weights
-            )
+            evidence = evidence_weights(truth, groups[held])
+            weights = fit_weights(np.arcsinh(scores / scales), truth, evidence, weights)
             is_right = scores.argmax(axis=1) == truth[:, np.newaxis]
             accuracies = np.average(is_right, 0, balance_weights(truth, "balanced"))
         self.validation_ = {
             "family": [name for name, _ in members],
-            "model": [type(model).__name__ for _, model in members],
+            "model": [_name(model) for _, model in members],
             "score": accuracies,
             "weight": weights,
         }
@@ -207,7 +213,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
                 for name, step in self.transformers_.items()
             }
             for index, (name, model) in enumerate(self.members_):
-                scores = _scores(model, tables[name], len(self.classes_))
+                scores = class_scores(model, tables[name], len(self.classes_))
                 # The arcsinh keeps a linear model far from its data from ruling alone.
                 scores = np.arcsinh(scores / self._scales[index])
                 logits[rows] += self.weights_[index] * scores
@@ -230,112 +236,5 @@ def _is_family(entry: Any) -> bool:
     return False
 
 
-def _seeded(estimator: Any, rng: np.random.RandomState) -> Any:
-    """Return a clone in which no part draws on the global random state."""
-    estimator = clone(estimator)
-    seeds = {
-        name: int(rng.randint(2**31 - 1))
-        for name, value in estimator.get_params().items()
-        if name.endswith("random_state") and value is None
-    }
-    return estimator.set_params(**seeds)
-
-
-def _sample(codes: np.ndarray, most: int, rng: np.random.RandomState) -> np.ndarray:
-    """Return about ``most`` rows at most, thinning the commonest classes first."""
-    counts, kept = np.bincount(codes), []
-    for done, code in enumerate(np.argsort(counts, kind="stable")):
-        quota = max(most // (len(counts) - done), 1)
-        kept.append(rng.permutation(np.flatnonzero(codes == code))[:quota])
-        most -= len(kept[-1])
-    return np.sort(np.concatenate(kept))
-
-
-def _folds(
-    codes: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.RandomState
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield folds of whole groups that hold out no class that they do not train on.
-
-    scikit-learn's splitters refuse the small classes that are common here.
-    """
-    counts = np.zeros((groups.max() + 1, codes.max() + 1))
-    np.add.at(counts, (groups, codes), 1)
-    # Dealing the groups out in the order of their main class stratifies the folds.
-    order = np.lexsort([rng.rand(len(counts)), counts.argmax(axis=1)])
-    fold_of_row = (order.argsort() % n_folds)[groups]
-    for fold in range(n_folds):
-        train = np.flatnonzero(fold_of_row != fold)
-        known = np.unique(codes[train])
-        test = np.flatnonzero((fold_of_row == fold) & np.isin(codes, known))
-        if len(known) > 1 and len(test):
-            yield train, test
-
-
-def _held_out_scores(
-    model: Any,
-    table: np.ndarray,
-    codes: np.ndarray,
-    folds: list[tuple[np.ndarray, np.ndarray]],
-) -> np.ndarray:
-    model = clone(model)
-    if hasattr(model, "oob_score"):
-        model.set_params(n_estimators=int(np.ceil(FOLD_TREES * model.n_estimators)))
-    return np.concatenate(
-        [
-            _scores(model.fit(table[train], codes[train]), table[test], codes.max() + 1)
-            for train, test in folds
-        ]
-    )
-
-
-def _scores(model: Any, table: np.ndarray, n_classes: int) -> np.ndarray:
-    """Return a centred score per class. A class that the model never saw comes last."""
-    if hasattr(model, "decision_function"):
-        known = model.decision_function(table)
-        known = np.c_[-known, known] / 2 if known.ndim == 1 else known
-    else:
-        known = model.predict_proba(table)
-    scores = np.repeat(known.min(axis=1, keepdims=True), n_classes, axis=1).astype(
-        float
-    )
-    scores[:, model.classes_] = known
-    return scores - scores.mean(axis=1, keepdims=True)
-
-
-def _importances(model: Any, table: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Return each column's share in a fitted member."""
-    if hasattr(model, "feature_importances_"):
-        return model.feature_importances_
-    variances = table.var(axis=0, dtype=float)
-    if hasattr(model, "coef_"):
-        sizes = (np.atleast_2d(model.coef_) ** 2).sum(axis=0) * variances
-    else:  # a kernel model works on distances, so take what sets the classes apart
-        means = [table[codes == code].mean(axis=0) for code in model.classes_]
-        sizes = np.var(means, axis=0, dtype=float)
-    return sizes / (sizes.sum() or 1)
-
-
-def _evidence(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Weight windows so that a class in a group counts once, and classes equally."""
-    _, cells, sizes = np.unique(
-        np.c_[groups, codes], axis=0, return_inverse=True, return_counts=True
-    )
-    return balance_weights(codes, "balanced", 1 / sizes[cells.ravel()])
-
-
-def _fit_weights(
-    scores: np.ndarray, codes: np.ndarray, evidence: np.ndarray, prior: np.ndarray
-) -> np.ndarray:
-    """Minimise the log loss of ``(windows, classes, members)`` scores, near a prior."""
-    truth = np.eye(scores.shape[1])[codes]
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        log_proba = log_softmax(scores @ weights, axis=1)
-        errors = (np.exp(log_proba) - truth) * evidence[:, np.newaxis]
-        pull = PRIOR_STRENGTH * (weights - prior)
-        value = pull @ (weights - prior) / 2 - evidence @ (truth * log_proba).sum(
-            axis=1
-        )
-        return value, np.tensordot(errors, scores) + pull
-
-    return minimize(loss, prior, jac=True, bounds=[(0, None)] * len(prior)).x
+def _name(model: Any) -> str:
+    return " + ".join(type(step).__name__ for step in model_steps(model))

@@ -1,14 +1,17 @@
 """The window and the families of features that suit some training data."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from sksignal.diagnosis._screening import BestColumns
 from sksignal.diagnosis._survey import Survey
 from sksignal.features import (
     ConditionNormalizer,
@@ -26,6 +29,10 @@ PIECES = 4  # windows in a steady recording, or in a run of one label
 STEADY_LENGTHS = (16, 2**14)  # unless the revolutions need more
 REVOLUTIONS = 64  # in a window, so that a bin is under 1 % of a fault order
 HIGHEST_ORDER = 16
+MAX_WINDOWS = 5000  # that the ensemble trains on
+FAULT_EVIDENCE = 20  # independent examples that the training windows count as
+FASTEST_KNOCK_HZ = 500  # where no speed is known: order 16 at 1875 rpm
+MIN_KNOCK_BANDS = 8
 
 Family = tuple[Any, list]
 
@@ -49,10 +56,10 @@ def choose_window(
 
 
 def choose_families(
-    survey: Survey, length: int, fault_orders: Any, n_trees: int
+    survey: Survey, window: SlidingWindow, fault_orders: Any, n_trees: int
 ) -> dict[str, Family]:
-    """Return the features and the models to try on windows of this length."""
-    n_channels = survey.recordings.n_channels
+    """Return the features and the models to try on these windows."""
+    length, n_channels = window.length, survey.recordings.n_channels
     forest = ExtraTreesClassifier(n_trees, class_weight="balanced")
     linear = LogisticRegression(C=0.3, class_weight="balanced", tol=1e-3, max_iter=1000)
     # A taper would blank out the start and the end of a cycle.
@@ -73,20 +80,34 @@ def choose_families(
     if fault_orders is not None:
         # These columns share one scale, on which standardising would only lift noise.
         evidence = _fault_evidence(check_orders(fault_orders), survey.turns, length)
-        model = LogisticRegression(C=3, class_weight="balanced")
+        # A part's windows are alike, so more of them must not loosen the penalty.
+        n_windows = ((survey.recordings.lengths - length) // window.step + 1).sum()
+        strength = FAULT_EVIDENCE / np.clip(n_windows, 1, MAX_WINDOWS)
+        model = LogisticRegression(C=float(strength), class_weight="balanced")
         families["faults"] = evidence, [model]
-    elif survey.is_cycle and length > survey.recordings.lengths.min() / 2:
-        # Few intervals hold the answer, so a split compares many, up to about 500.
-        share = min(0.1, 40 / (n_channels * min(length, 400)))
-        wide = ExtraTreesClassifier(
-            n_trees, max_features=share, class_weight="balanced"
-        )
-        ridge = RidgeClassifierCV(
-            np.logspace(0, 4, 9).tolist(), class_weight="balanced"
-        )
-        families["intervals"] = _scaled(IntervalFeatures()), [wide]
-        families["shapes"] = _scaled(ConvolutionFeatures()), [ridge]
+        return families
+    if (knocks := _knocks(survey, length)) is not None:
+        families["envelope"] = _scaled(knocks), [forest, linear]
+    if survey.is_cycle and length > survey.recordings.lengths.min() / 2:
+        families |= _cycle_families(n_trees)
     return families
+
+
+def _cycle_families(n_trees: int) -> dict[str, Family]:
+    """Return the families that tell what happens when."""
+    ridge = RidgeClassifierCV(np.logspace(0, 4, 9).tolist(), class_weight="balanced")
+    forest = ExtraTreesClassifier(n_trees, class_weight="balanced")
+    wide = clone(forest).set_params(max_features=0.2)
+    # A late valve shows in a few columns of thousands, which a forest seldom draws.
+    screened = [_screened(wide, 256), _screened(ridge, 512)]
+    return {
+        "intervals": (_scaled(IntervalFeatures()), [forest, *screened]),
+        "shapes": (_scaled(ConvolutionFeatures()), [ridge]),
+    }
+
+
+def _screened(model: Any, n_columns: int) -> Pipeline:
+    return make_pipeline(BestColumns(n_columns), model)
 
 
 def _scaled(features: Any) -> Pipeline:
@@ -120,19 +141,52 @@ def _shaft_orders(turns: np.ndarray, length: int) -> OrderFeatures | None:
     )
 
 
+def _knocks(survey: Survey, length: int) -> Any:
+    """Return bands of the envelope's spectrum, if the rate is high enough to ring."""
+    rate, envelope = survey.recordings.sampling_rate, Envelope(None, whiten=True)
+    if not rate or rate < 4 * FASTEST_KNOCK_HZ:
+        return None
+    if len(survey.turns):
+        highest = min(0.5 / survey.turns.max(), HIGHEST_ORDER)
+        edges = _knock_edges(highest, highest * np.median(survey.turns) * length)
+        step = OrderFeatures(
+            (), bands=edges, envelope=envelope, relative=True, log=True
+        )
+    else:
+        edges = _knock_edges(FASTEST_KNOCK_HZ, FASTEST_KNOCK_HZ * length / rate)
+        bands = FFTBandMean(edges=edges, window="hann", log=True)
+        step = make_pipeline(envelope, bands)
+    return step if len(edges) > MIN_KNOCK_BANDS else None
+
+
+def _knock_edges(highest: float, n_bins: float) -> list[float]:
+    """Return even bands of three bins at least, but not the one that holds the mean."""
+    return np.linspace(0, highest, int(min(n_bins / 3, 96)) + 1)[1:].tolist()
+
+
 def _fault_evidence(
     orders: dict[str, float], turns: np.ndarray, length: int
-) -> OrderFeatures:
-    """Return how clearly each fault knocks, in whichever envelope shows it best."""
+) -> FeatureUnion:
+    """Return each fault's share of the knocking, in three envelopes.
+
+    Stray spikes mislead the most impulsive band, gear tones mislead the whole band,
+    and whitening drowns a narrow resonance. They seldom fail together.
+    """
     revolutions = turns.max() * length
-    shown = {
-        k: v for k, v in orders.items() if v * revolutions >= OrderFeatures.min_cycles
-    }
-    return OrderFeatures(
-        shown or orders,  # with none shown it raises, and says why
+    slowest = OrderFeatures.min_cycles / revolutions
+    shares = partial(
+        OrderFeatures,
+        # With none fast enough it raises, and says why.
+        {name: order for name, order in orders.items() if order >= slowest} or orders,
         n_harmonics=3,
         tolerance=0.015,
         combine_harmonics=True,
-        envelope=[Envelope("each"), Envelope(None), Envelope(None, whiten=True)],
-        relative="bounded",
+        relative="share",
+    )
+    return FeatureUnion(
+        [
+            ("impulsive", shares(envelope=Envelope("each"))),
+            ("whole", shares(envelope=Envelope(None))),
+            ("whitened", shares(envelope=Envelope(None, whiten=True))),
+        ]
     )

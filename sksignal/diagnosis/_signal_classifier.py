@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sksignal.core import SignalStep, WindowArray, Windows, check_count
 from sksignal.diagnosis._family_ensemble import FamilyEnsembleClassifier
-from sksignal.diagnosis._recipe import choose_families, choose_window
+from sksignal.diagnosis._recipe import MAX_WINDOWS, choose_families, choose_window
 from sksignal.diagnosis._survey import Survey
 from sksignal.pipeline import SignalPipeline
 
@@ -77,7 +77,7 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     >>> model.predict(new.data).tolist()
     ['healthy', 'outer']
     >>> model.top_features(1).index[0]
-    'faults__ch0_bounded_envelope_order_outer'
+    'faults__whole__ch0_share_envelope_order_outer'
     """
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
@@ -135,8 +135,9 @@ class SignalClassifier(ClassifierMixin, SignalStep):
             groups = survey.likely_parts() if has_faults else survey.operating_points()
         window = choose_window(survey, self.window_length, has_faults)
         ensemble = FamilyEnsembleClassifier(
-            choose_families(survey, window.length, self.fault_orders, n_estimators),
+            choose_families(survey, window, self.fault_orders, n_estimators),
             preferred="faults" if has_faults else None,
+            max_windows=MAX_WINDOWS,
             sampling_rate=self.sampling_rate,
             random_state=self.random_state,
         )

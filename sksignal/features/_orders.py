@@ -46,14 +46,14 @@ class OrderFeatures(FeatureTransformer):
         all show the same slip. A stray line at one of them then counts for little.
     bands : sequence of float, optional
         The ascending edges of bands, in orders. Their levels follow the peaks'.
-    envelope : bool, Envelope or list of Envelope, default=False
+    envelope : bool or Envelope, default=False
         Read the spectrum of the envelope, where bearing faults show. True stands for
-        ``Envelope()``. Of several, each feature takes the highest level.
-    relative : bool or "bounded", default=False
+        ``Envelope()``.
+    relative : bool or "share", default=False
         Give each level over the noise floor, the median of the spectrum around it.
-        Noise gives a little over 1, whatever the sensor's gain. ``"bounded"`` gives
-        ``1 - floor / level``, from 0 to 1. It tells whether a line is there more than
-        how high it is, so that a small defect looks like a large one.
+        Noise gives a little over 1, whatever the sensor's gain. ``"share"`` squares
+        these ratios and divides them by their sum plus 1, the floor's own. That tells
+        which line leads and not how high it is, so a small defect looks like a large.
     log : bool, default=False
         Return natural logarithms.
     rpm : float, optional
@@ -69,8 +69,8 @@ class OrderFeatures(FeatureTransformer):
         The order of each peak.
     edges_ : ndarray
         The bands' edges.
-    envelopes_ : list of Envelope
-        The fitted copies, if any.
+    envelope_ : Envelope or None
+        The fitted copy.
 
     Examples
     --------
@@ -97,7 +97,7 @@ class OrderFeatures(FeatureTransformer):
         tolerance: float = 0.02,
         combine_harmonics: bool = False,
         bands: Sequence[float] | None = None,
-        envelope: bool | Envelope | Sequence[Envelope] = False,
+        envelope: bool | Envelope = False,
         relative: bool | str = False,
         log: bool = False,
         rpm: float | None = None,
@@ -125,7 +125,7 @@ class OrderFeatures(FeatureTransformer):
             )
         if self.rpm is not None:
             check_number(self.rpm, "rpm")
-        check_choice(self.relative, "relative", [False, True, "bounded"])
+        check_choice(self.relative, "relative", [False, True, "share"])
         named = check_orders(self.orders)
         n_harmonics = check_count(self.n_harmonics, "n_harmonics")
         multiples = range(1, 2 if self.combine_harmonics else n_harmonics + 1)
@@ -140,17 +140,17 @@ class OrderFeatures(FeatureTransformer):
         if not self._names:
             raise ValueError("There is nothing to measure. Give orders or bands.")
         self._check_visible(windows, named)
-        self.envelopes_ = [clone(step).fit(windows) for step in self._check_envelopes()]
+        self.envelope_ = self._fit_envelope(windows)
 
-    def _check_envelopes(self) -> list[Envelope]:
-        given: Any = Envelope() if self.envelope is True else self.envelope or []
-        steps = list(given) if isinstance(given, list | tuple) else [given]
-        if not all(isinstance(step, Envelope) for step in steps):
+    def _fit_envelope(self, windows: WindowArray) -> Envelope | None:
+        if isinstance(self.envelope, Envelope):
+            return clone(self.envelope).fit(windows)
+        if not isinstance(self.envelope, bool | np.bool_):
             raise ValueError(
-                "envelope must be a bool, an Envelope or a list of them, not "
-                f"{self.envelope!r}. For a band, pass Envelope((low_hz, high_hz))."
+                f"envelope must be a bool or an Envelope, not {self.envelope!r}. For a "
+                "band, pass Envelope((low_hz, high_hz))."
             )
-        return steps
+        return Envelope().fit(windows) if self.envelope else None
 
     def _check_edges(self) -> np.ndarray:
         if self.bands is None:
@@ -195,13 +195,14 @@ class OrderFeatures(FeatureTransformer):
         return rpm / 60 / self._require_rate("orders")
 
     def _feature_names(self) -> list[str]:
-        scale = {False: "", True: "relative_", "bounded": "bounded_"}[self.relative]
-        prefix = "log_" * self.log + scale + "envelope_" * bool(self.envelopes_)
+        scale = {False: "", True: "relative_", "share": "share_"}[self.relative]
+        prefix = "log_" * self.log + scale + "envelope_" * bool(self.envelope_)
         return [f"{prefix}order_{name}" for name in self._names]
 
     def _table(self, X: Any, windows: WindowArray) -> np.ndarray:
-        signals = [step.transform(windows) for step in self.envelopes_] or [windows]
-        return np.max([FeatureTransformer._table(self, X, s) for s in signals], axis=0)
+        if self.envelope_ is not None:
+            windows = self.envelope_.transform(windows)
+        return super()._table(X, windows)
 
     def _compute(self, block: Block) -> np.ndarray:
         data = block.data - block.data.mean(axis=-1, keepdims=True)
@@ -219,8 +220,8 @@ class OrderFeatures(FeatureTransformer):
             np.array(self.edges_),
             bool(self.relative),
         )
-        if self.relative == "bounded":
-            levels = 1 - 1 / np.maximum(levels, 1)
+        if self.relative == "share":
+            levels = levels**2 / (1 + (levels**2).sum(axis=-1, keepdims=True))
         return finite_log(levels) if self.log else levels
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import Block, FeatureTransformer, finite_log
+from sksignal.core import Block, FeatureTransformer, amplitude_spectrum, finite_log
 
 OWN = (
     "mean",
@@ -15,8 +15,11 @@ OWN = (
     "log_crest_down",
     "log_mean_abs_over_std",
     "log_mobility",
+    "log_flatness",
+    "log_modulation",
 )
 PAIRED = ("log_std_over_next", "correlation_with_next")
+ROUNDING = 1e-4  # keeps rounding error out of the logarithm of an empty bin
 
 
 class WaveformFeatures(FeatureTransformer):
@@ -33,6 +36,8 @@ class WaveformFeatures(FeatureTransformer):
     ``log_crest_down``        maximum of ``-z``
     ``log_mean_abs_over_std`` mean of ``abs(z)``
     ``log_mobility``          RMS of ``diff(z)``, which grows with the mean frequency
+    ``log_flatness``          geometric mean of its spectrum: noise high, tones low
+    ``log_modulation``        highest line in the spectrum of ``abs(z)``: a rhythm
     ``log_std_over_next``     the level over the next channel's
     ``correlation_with_next`` with that channel: the two describe the shaft's orbit
     ========================= ======================================================
@@ -48,8 +53,8 @@ class WaveformFeatures(FeatureTransformer):
     Examples
     --------
     >>> from sksignal import WaveformFeatures
-    >>> WaveformFeatures().fit_transform([[4.0, 6.0, 4.0, 6.0]]).round(2)
-    array([[5.  , 0.  , 0.  , 0.  , 0.  , 0.  , 0.  , 0.69]])
+    >>> WaveformFeatures().fit_transform([[4.0, 6.0, 4.0, 6.0]])[0, :4]
+    array([5., 0., 0., 0.])
     """
 
     def __init__(self, *, channels: Any = None) -> None:
@@ -66,13 +71,18 @@ class WaveformFeatures(FeatureTransformer):
         z -= shift[..., np.newaxis]
         std = np.sqrt(np.vecdot(z, z) / n)
         z /= np.where(std > 0, std, 1)[..., np.newaxis]
-        squares, steps = z * z, np.diff(z)
+        squares, sizes, steps = z * z, np.abs(z), np.diff(z)
+        mean_size = sizes.mean(axis=-1)
+        sizes -= mean_size[..., np.newaxis]
+        spectrum = amplitude_spectrum(z, window="hann") * n**0.5 / 2
         ratios = [
             np.vecdot(squares, squares) / n,
             z.max(axis=-1),
             -z.min(axis=-1),
-            np.abs(z).mean(axis=-1),
+            mean_size,
             np.sqrt(np.vecdot(steps, steps) / max(n - 1, 1)),
+            np.exp(np.log(spectrum + ROUNDING).mean(axis=-1)),
+            amplitude_spectrum(sizes, window="hann").max(axis=-1) + ROUNDING,
         ]
         level = finite_log(std)
         columns = [first + shift, level, np.vecdot(squares, z) / n]

@@ -1,0 +1,66 @@
+"""The rows and folds that an ensemble validates on, and the weights that follow."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from sksignal.core import balance_weights
+
+PRIOR_STRENGTH = 1.0  # in groups: how much evidence it takes to move a weight
+
+
+def sample_rows(codes: np.ndarray, most: int, rng: np.random.RandomState) -> np.ndarray:
+    """Return about ``most`` rows at most, thinning the commonest classes first."""
+    counts, kept = np.bincount(codes), []
+    for done, code in enumerate(np.argsort(counts, kind="stable")):
+        quota = max(most // (len(counts) - done), 1)
+        kept.append(rng.permutation(np.flatnonzero(codes == code))[:quota])
+        most -= len(kept[-1])
+    return np.sort(np.concatenate(kept))
+
+
+def group_folds(
+    codes: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.RandomState
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield folds of whole groups that hold out no class that they do not train on.
+
+    scikit-learn's splitters refuse the small classes that are common here.
+    """
+    counts = np.zeros((groups.max() + 1, codes.max() + 1))
+    np.add.at(counts, (groups, codes), 1)
+    # Dealing the groups out in the order of their main class stratifies the folds.
+    order = np.lexsort([rng.rand(len(counts)), counts.argmax(axis=1)])
+    fold_of_row = (order.argsort() % n_folds)[groups]
+    for fold in range(n_folds):
+        train = np.flatnonzero(fold_of_row != fold)
+        known = np.unique(codes[train])
+        test = np.flatnonzero((fold_of_row == fold) & np.isin(codes, known))
+        if len(known) > 1 and len(test):
+            yield train, test
+
+
+def evidence_weights(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Weight windows so that a class in a group counts once, and classes equally."""
+    _, cells, sizes = np.unique(
+        np.c_[groups, codes], axis=0, return_inverse=True, return_counts=True
+    )
+    return balance_weights(codes, "balanced", 1 / sizes[cells.ravel()])
+
+
+def fit_weights(
+    scores: np.ndarray, codes: np.ndarray, evidence: np.ndarray, prior: np.ndarray
+) -> np.ndarray:
+    """Minimise the log loss of ``(windows, classes, members)`` scores, near a prior."""
+    truth = np.eye(scores.shape[1])[codes]
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_proba = log_softmax(scores @ weights, axis=1)
+        errors = (np.exp(log_proba) - truth) * evidence[:, np.newaxis]
+        pull = PRIOR_STRENGTH * (weights - prior)
+        likelihood = evidence @ (truth * log_proba).sum(axis=1)
+        value = pull @ (weights - prior) / 2 - likelihood
+        return value, np.tensordot(errors, scores) + pull
+
+    return minimize(loss, prior, jac=True, bounds=[(0, None)] * len(prior)).x
