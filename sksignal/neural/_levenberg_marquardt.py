@@ -294,7 +294,6 @@ def _effective_weights(matrix: np.ndarray, alpha: float) -> float:
     """Return MacKay's count of the weights that the data decide, not the penalty."""
     while (factor := _cholesky(matrix, alpha)) is None:
         alpha *= 10
-    inverse = get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)[
-        0
-    ]
+    trtri = get_lapack_funcs("trtri", [factor])
+    inverse, _ = trtri(factor, lower=True, overwrite_c=True)
     return len(matrix) - alpha * float(np.linalg.norm(inverse)) ** 2

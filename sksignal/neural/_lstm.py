@@ -25,7 +25,7 @@ class LSTMClassifier(TorchClassifier):
         Steps into which learned, strided filters condense each window. With None the
         network reads every sample, as in the conveyor paper, which is far slower.
     n_filters : int, default=16
-        Filters in each of the two banks, one short and one as long as a step.
+        Filters in each of two banks: short ones, and ones as long as a step.
     dropout : float, default=0.1
         Share of the activations that training drops.
     learning_rate : float, default=0.01

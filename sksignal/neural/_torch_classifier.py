@@ -17,6 +17,7 @@ from sksignal.core import (
     hold_out,
     require_length,
 )
+from sksignal.neural._shallow import check_fraction
 from sksignal.neural._window_scaling import fit_scaling
 
 if TYPE_CHECKING:
@@ -117,11 +118,8 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
                 self._check_loss(record)
                 # Without validation, the last epoch counts as the best.
                 if (loss := record.get("valid_loss", 0.0)) <= best_loss:
-                    best_epoch, best_loss, weights = (
-                        len(history),
-                        loss,
-                        get_weights(module),
-                    )
+                    best_epoch, best_loss = len(history), loss
+                    weights = get_weights(module)
                 stop = task.call_on_fit_task_end(
                     estimator=self,
                     reconstruction_attributes=lambda: {"weights_": get_weights(module)},
@@ -140,7 +138,7 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
                 f"fitted on {self.length_}. Put a SlidingWindow before it."
             )
         device = self._device(required=False)
-        proba = probabilities(self._module(device), windows, self.scaling_, device)
+        proba = probabilities(self._module(device), windows, self.scaling_)
         for row in np.flatnonzero(~np.isfinite(proba).all(axis=1))[:1]:
             raise ValueError(
                 f"The network's output for recording {windows.recording[row]} is not "
@@ -155,6 +153,10 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         if weights is not self.weights_ or built_on != device:
             module = self._empty_module().eval()
             set_weights(module, self.weights_, device)
+            # In single precision, the last digits depend on a window's place in its
+            # batch. Only on raw samples is double precision too slow to avoid that.
+            if device == "cpu" and self.n_steps is not None:
+                module.double()
             _BUILT[self] = self.weights_, device, module
         return module
 
@@ -220,5 +222,4 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         check_choice(self.early_stopping, "early_stopping", ("auto", True, False))
         check_number(self.learning_rate, "learning_rate")
         for name in ("dropout", "validation_fraction"):
-            if check_number(getattr(self, name), name, allow_zero=True) >= 1:
-                raise ValueError(f"{name} must be below 1, not {getattr(self, name)}.")
+            check_fraction(getattr(self, name), name, allow_zero=True)

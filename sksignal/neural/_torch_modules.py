@@ -13,6 +13,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sksignal.neural._window_scaling import N_LEVELS
+
 
 class Dropout(nn.Module):
     """Dropout from its own generator; ``whole`` drops all of a window or none."""
@@ -90,7 +92,7 @@ class FrontEnd(nn.Module):
         self.embed_shape = nn.Sequential(
             Dropout(dropout), nn.Linear(n_features, width), Dropout(0.3, whole=True)
         )
-        self.embed_levels = nn.Linear(2 * n_channels, width)
+        self.embed_levels = nn.Linear(N_LEVELS * n_channels, width)
 
     def forward(self, samples: Tensor, levels: Tensor) -> Tensor:
         mean = samples @ self.averaging

@@ -135,25 +135,18 @@ def train(
 
 
 def probabilities(
-    module: SequenceModule,
-    windows: WindowArray,
-    scaling: dict[str, np.ndarray],
-    device: str,
+    module: SequenceModule, windows: WindowArray, scaling: dict[str, np.ndarray]
 ) -> np.ndarray:
     """Return the probabilities of every window."""
+    like = next(module.parameters())
+    size = max(1, FORWARD_STEPS // module.n_steps)
 
     @torch.inference_mode()
     def logits(block: Block) -> np.ndarray:
-        inputs = network_inputs(block, scaling)
-        size = max(1, FORWARD_STEPS // module.n_steps)
-        parts = [
-            torch.from_numpy(inputs[name]).to(device).split(size)
-            for name in ("samples", "levels")
-            if name in inputs
-        ]
-        return torch.cat([module(*part) for part in zip(*parts, strict=True)]).numpy(
-            force=True
-        )
+        inputs = network_inputs(block, scaling).values()
+        parts = [torch.from_numpy(values).to(like).split(size) for values in inputs]
+        outputs = [module(*arguments) for arguments in zip(*parts, strict=True)]
+        return torch.cat(outputs).numpy(force=True)
 
     with torch_threads(1):  # the blocks already run on all cores
         return softmax(np.concatenate(windows.map_blocks(logits), dtype=float), axis=1)

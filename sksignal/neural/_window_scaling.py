@@ -8,6 +8,8 @@ from sksignal.core import Block, WindowArray, channel_moments, row_moments
 SAMPLE_WINDOWS = 4096
 # Differences this far below a channel's own size are taken for rounding error.
 RESOLUTION = 1e-4
+# Per channel: mean, standard deviation, highest and lowest sample, skewness, kurtosis.
+N_LEVELS = 6
 
 
 def fit_scaling(windows: WindowArray, *, per_window: bool) -> dict[str, np.ndarray]:
@@ -18,17 +20,18 @@ def fit_scaling(windows: WindowArray, *, per_window: bool) -> dict[str, np.ndarr
     if not per_window:
         return {"mean": mean, "std": std}
 
-    means, variances = map(
-        np.concatenate, zip(*windows.map_blocks(row_moments), strict=True)
-    )
+    variances = np.concatenate(windows.map_blocks(lambda block: row_moments(block)[1]))
     typical = np.sqrt(np.median(variances, axis=0))
-    typical = np.where(typical > 0, typical, std)
-    levels = _levels(means, np.sqrt(variances) + RESOLUTION * typical)
+    least_std = RESOLUTION * np.where(typical > 0, typical, std)
+    levels = np.concatenate(
+        windows.map_blocks(lambda block: _samples_and_levels(block, least_std)[1])
+    )
     low, median, high = np.percentile(levels, [25, 50, 75], axis=0)
     # The floors serve where most windows share one level, or all do.
-    floor = RESOLUTION * np.concatenate([typical, np.ones_like(typical)])
+    floor = np.full(len(median), RESOLUTION)
+    floor[: len(least_std)] = least_std  # only the means have a unit
     spread = np.max([(high - low) / 2, levels.std(axis=0) / 50, floor], axis=0)
-    return {"least_std": RESOLUTION * typical, "median": median, "spread": spread}
+    return {"least_std": least_std, "median": median, "spread": spread}
 
 
 def network_inputs(
@@ -37,22 +40,33 @@ def network_inputs(
     """Return the arguments of a network's ``forward``, in single precision.
 
     A window that is standardised by itself shows its shape however faint it is. Its
-    ``levels`` keep what that removes, compressed so that a violent window does not
-    drown the differences between quiet ones.
+    ``levels`` keep what that removes, and the peaks that averaging over a step would
+    hide. They are compressed, so that a violent window does not drown the differences
+    between quiet ones.
     """
-    inputs = {}
-    if "median" in scaling:
-        mean, variance = row_moments(block)
-        std = np.sqrt(variance) + scaling["least_std"]
-        levels = (_levels(mean, std) - scaling["median"]) / scaling["spread"]
-        inputs["levels"] = np.arcsinh(levels).astype(np.float32)
-    else:
-        mean, std = scaling["mean"], scaling["std"]
+    if "median" not in scaling:
+        return {"samples": _standardise(block, scaling["mean"], scaling["std"])}
+    samples, levels = _samples_and_levels(block, scaling["least_std"])
+    levels = np.arcsinh((levels - scaling["median"]) / scaling["spread"])
+    return {"samples": samples, "levels": levels.astype(np.float32)}
+
+
+def _samples_and_levels(
+    block: Block, least_std: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    mean, variance = row_moments(block)
+    std = np.sqrt(variance) + least_std
+    samples = _standardise(block, mean, std)
+    squares = np.square(samples)
+    moments = [
+        np.einsum("wct,wct->wc", squares, factor) / block.length
+        for factor in (samples, squares)
+    ]
+    distribution = np.arcsinh([samples.max(axis=2), samples.min(axis=2), *moments])
+    return samples, np.hstack([mean, np.log(std), *distribution])
+
+
+def _standardise(block: Block, mean: np.ndarray, std: np.ndarray) -> np.ndarray:
     centred = block.data - mean[..., np.newaxis].astype(block.data.dtype)
-    inputs["samples"] = np.empty(centred.shape, np.float32)
-    np.multiply(centred, 1 / std[..., np.newaxis], out=inputs["samples"])
-    return inputs
-
-
-def _levels(mean: np.ndarray, std: np.ndarray) -> np.ndarray:
-    return np.hstack([mean, np.log(std)])
+    samples = np.empty(centred.shape, np.float32)
+    return np.multiply(centred, 1 / std[..., np.newaxis], out=samples)

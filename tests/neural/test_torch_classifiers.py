@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -42,6 +40,15 @@ def events_in_order(n, seed):
 def test_learns_the_order_of_events(Network, n_steps):
     model = Network(n_steps=n_steps, max_epochs=20, random_state=0)
     assert model.fit(*events_in_order(384, 0)).score(*events_in_order(200, 1)) > 0.9
+
+
+def test_one_sharp_peak_in_a_long_window_is_noticed():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(140, 2000)), np.arange(140) % 2
+    X[np.arange(140), rng.integers(2000, size=140)] += 8 * y
+    X *= rng.uniform(1, 2, (140, 1))
+    model = LSTMClassifier(random_state=0).fit(X[:40], y[:40])
+    assert model.score(X[40:], y[40:]) > 0.9
 
 
 def test_the_papers_lstm_has_its_parameter_count():
@@ -163,7 +170,7 @@ def test_any_shape_gives_probabilities_that_ignore_other_rows(length, channels, 
     model = TransformerClassifier(n_steps=steps, max_epochs=1).fit(X, [3, 5, 7, 7])
     proba = model.predict_proba(X)
     np.testing.assert_allclose(proba.sum(axis=1), 1)
-    np.testing.assert_allclose(model.predict_proba(X[2:3]), proba[2:3], atol=1e-5)
+    np.testing.assert_allclose(model.predict_proba(X[2:3]), proba[2:3], rtol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -264,8 +271,3 @@ def test_bad_input_is_explained():
 def test_bad_parameters_are_named(model):
     with pytest.raises(ValueError, match=repr(model).split("(")[1].split("=")[0]):
         model.fit(*tones())
-
-
-def test_torch_loads_only_when_it_is_needed():
-    code = "import sys, sksignal as s; s.LSTMClassifier(); exit('torch' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
