@@ -32,6 +32,7 @@ parser = argparse.ArgumentParser(description="Diagnose a machine.")
 parser.add_argument("source", nargs="?", help="a table of labels, or a folder")
 parser.add_argument("--groups", type=str.lower, help="a column that no split may cut")
 parser.add_argument("--sampling-rate", type=float, help="in Hz, if the files lack it")
+parser.add_argument("--channels", nargs="+", help="names, if not all are wanted")
 args = parser.parse_args()
 
 # %%
@@ -41,15 +42,18 @@ if args.source is None:
     runs = make_bearing(6, rpm=[1200, 1800], duration_s=1, random_state=0)
     args.groups = args.groups or "part"
 else:
+    options = {"sampling_rate": args.sampling_rate, "channels": args.channels}
     try:
-        runs = ss.load_recordings(args.source, sampling_rate=args.sampling_rate)
+        runs = ss.load_recordings(args.source, **options)
     except (OSError, ValueError) as error:
         sys.exit(str(error))
-X, y, table = runs.data, runs.target, runs.metadata
-if "rpm" in table and args.source:
-    X = [
-        ss.Recording(x, conditions={"rpm": table.rpm.iloc[i]}) for i, x in enumerate(X)
-    ]
+X, y, table = runs.data, runs.target.astype(str), runs.metadata
+if args.source and "rpm" in table:
+    speeds = pd.to_numeric(table.rpm, errors="coerce")
+    for x, file, rpm in zip(X, table.file, speeds, strict=True):
+        if np.isnan(rpm):
+            sys.exit(f"The rpm of {file} is not a number. Fill it in.")
+        x.conditions["rpm"] = float(rpm)
 if args.groups and (args.groups not in table or table[args.groups].isna().any()):
     sys.exit(f"--groups needs a column with no empty cell, one of {list(table)}.")
 groups = np.asarray(table[args.groups]) if args.groups else np.arange(len(X))

@@ -6,8 +6,13 @@ from sksignal.core._feature_transformer import (
     check_averaging,
 )
 from sksignal.core._forms import StackedWindows, as_window_array, in_form_of
-from sksignal.core._labels import LABEL_RULES, is_per_sample, label_runs
-from sksignal.core._moments import channel_moments, row_moments
+from sksignal.core._labels import (
+    LABEL_RULES,
+    is_per_sample,
+    label_runs,
+    warn_of_lost_classes,
+)
+from sksignal.core._moments import channel_moments, rounding_floor, row_moments
 from sksignal.core._parallel import kernel, thread_count, thread_map
 from sksignal.core._parameters import (
     check_choice,
@@ -63,10 +68,12 @@ __all__ = [
     "label_runs",
     "model_steps",
     "require_length",
+    "rounding_floor",
     "row_moments",
     "taper",
     "thread_count",
     "thread_map",
     "unwrap",
+    "warn_of_lost_classes",
     "wavelet_level",
 ]

@@ -1,5 +1,6 @@
 """The base class of the steps from signal to table."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +27,10 @@ class FeatureTransformer(TransformerMixin, SignalStep):
 
     def _check_windows(self, windows: WindowArray) -> None:
         """Raise if these windows cannot be transformed."""
+
+    def _follows_length(self) -> bool:
+        """Tell whether a longer stretch of the same signal gives other features."""
+        return False
 
     def _feature_names(self) -> list[str]:
         """Name the features of one channel."""
@@ -61,12 +66,15 @@ class FeatureTransformer(TransformerMixin, SignalStep):
         windows = self._check_input(X, reset=True)
         self.channels_ = channel_indices(self.channels, self._channel_labels())
         self._fit(windows, y)
+        self._lengths = _extremes(windows)
         self._n_features = len(self.channels_) * len(self._feature_names())
         self._check_windows(windows)
         return windows
 
     def _table(self, X: Any, windows: WindowArray) -> np.ndarray:
         self._check_windows(windows)
+        if self._follows_length():
+            self._compare_lengths(windows)
 
         def features(block: Block) -> np.ndarray:
             if self.channels is not None:
@@ -90,6 +98,21 @@ class FeatureTransformer(TransformerMixin, SignalStep):
         for recording, total in windows.map_blocks(sums, in_place=self._reads_in_place):
             totals[recording] += total
         return (totals / X.counts[:, np.newaxis]).astype(windows.dtype, copy=False)
+
+    def _compare_lengths(self, windows: WindowArray) -> None:
+        lengths = self._lengths + _extremes(windows)
+        if max(lengths) > 2 * min(lengths):
+            warnings.warn(
+                f"{type(self).__name__} has seen signals from {min(lengths)} to "
+                f"{max(lengths)} samples. Its features depend on the length, which a "
+                "model may learn in place of the fault. Put a SlidingWindow before it.",
+                stacklevel=5,
+            )
+
+
+def _extremes(windows: WindowArray) -> list[int]:
+    lengths = windows.lengths if windows.is_ragged else windows.lengths[:1]
+    return [int(lengths.min()), int(lengths.max())]
 
 
 def check_averaging(windows: Windows, y: Any, step_name: str) -> None:

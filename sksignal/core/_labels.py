@@ -1,5 +1,7 @@
 """From a label per sample to a label per window."""
 
+import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -62,3 +64,15 @@ def window_labels(
         winner[count > most] = code
         np.maximum(most, count, out=most)
     return classes[winner]
+
+
+def warn_of_lost_classes(y: Iterable, kept: np.ndarray, piece: str) -> None:
+    """Warn if a class among the labels per sample is the label of no piece."""
+    runs = np.concatenate([row[label_runs(row)[:-1]] for row in map(np.asarray, y)])
+    is_continuous = runs.dtype.kind == "f" and not np.array_equal(runs, runs.round())
+    if not is_continuous and (lost := set(runs.tolist()) - set(kept.tolist())):
+        warnings.warn(
+            f"No {piece} has the label {sorted(lost, key=str)[0]!r}, because it never "
+            f"lasts long enough. Shorten the {piece}s, or it will be overlooked.",
+            stacklevel=3,
+        )

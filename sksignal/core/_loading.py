@@ -4,7 +4,7 @@ import numpy as np
 
 from sksignal.core._parallel import kernel
 from sksignal.core._recording import Deferred
-from sksignal.core._signals import Signals
+from sksignal.core._signals import IN_A_FOLD, Signals
 
 # Copying this many unwanted samples costs less than starting another piece.
 SLACK = 256
@@ -103,5 +103,6 @@ def _refuse_non_finite(
         name = signals.channel_names[channel] if signals.channel_names else channel
         raise ValueError(
             f"Recording {recording} has {found} in channel {name}, at sample "
-            f"{start + sample}. Interpolate over the gap, or cut the recording there."
+            f"{start + sample}. Interpolate over the gap, or cut the recording there. "
+            + IN_A_FOLD
         )

@@ -22,6 +22,22 @@ def channel_moments(windows: WindowArray) -> tuple[np.ndarray, np.ndarray]:
     return _combine(*map(np.array, zip(*summaries, strict=True)))
 
 
+@kernel
+def rounding_floor(rows: np.ndarray) -> np.ndarray:
+    """Return the level below which a transform of each row is rounding error.
+
+    That is known only for a constant row. A scaler would blow its error up.
+    """
+    floor = np.zeros((len(rows), 1))
+    for index, row in enumerate(rows):
+        i = 1
+        while i < len(row) and row[i] == row[0]:
+            i += 1
+        if i == len(row):
+            floor[index, 0] = 1e-5 * abs(row[0])
+    return floor
+
+
 def _combine(
     means: np.ndarray, variances: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

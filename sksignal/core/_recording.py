@@ -1,5 +1,6 @@
 """An array of samples with what is known about it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,10 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
 from sksignal.core._parameters import check_number
+
+CLOCK_NAME = re.compile(
+    r"(t|(?i:time|timestamp|index|unnamed: 0))([ _]?\W?[mµu]?s\W?)?"
+)
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,7 @@ class Recording(NDArrayOperatorsMixin):
         elif hasattr(data, "columns"):
             if channel_names is None and all(isinstance(c, str) for c in data.columns):
                 channel_names = list(data.columns)
+                _refuse_clock(data)
             data = np.asarray(data).T
         self.source = data if isinstance(data, Deferred) else _as_samples(data)
         self.sampling_rate = check_rate(sampling_rate)
@@ -183,6 +189,17 @@ def _as_samples(data: Any) -> np.ndarray:
             f"A recording has the shape (time,) or (channels, time), not {array.shape}."
         )
     return array if array.ndim == 2 else array[np.newaxis]
+
+
+def _refuse_clock(frame: Any) -> None:
+    """As a channel, a time column would tell a model when each run was recorded."""
+    for name in filter(CLOCK_NAME.fullmatch, frame.columns):
+        values = np.asarray(frame[name])
+        if len(values) > 2 and (values[1:] > values[:-1]).all():
+            raise ValueError(
+                f"The column {name!r} is a time or an index, not a channel. Leave it "
+                f"out, for example with frame.set_index({name!r})."
+            )
 
 
 def check_rate(rate: Any) -> float | None:

@@ -12,6 +12,9 @@ from sksignal.core._recording import Deferred, Recording, as_numbers
 # Without names, more channels than this and than samples mean a transposed recording.
 MANY_CHANNELS = 64
 
+# Ends the messages that may lead a user to drop a recording.
+IN_A_FOLD = "(In cross-validation, recordings are counted within the fold.)"
+
 
 @dataclass(frozen=True, eq=False)
 class Signals:
@@ -84,7 +87,7 @@ def _from_array(X: np.ndarray) -> Signals:
             f"The recordings are empty: X has 0 feature(s) (shape={X.shape}) while a "
             "minimum of 1 is required."
         )
-    if X.ndim == 2 and X.shape[0] >= 1000 and X.shape[1] < 8:
+    if X.ndim == 2 and X.shape[0] >= 1000 and X.shape[1] <= 8:
         raise ValueError(
             f"X has the shape {X.shape}, which looks like (time, channels), but a 2D X "
             "is (recordings, time). For one recording pass [X.T]; if each row really "

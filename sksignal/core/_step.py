@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 
 from sksignal.core._forms import as_window_array
 from sksignal.core._recording import check_rate
-from sksignal.core._signals import differ
+from sksignal.core._signals import IN_A_FOLD, differ
 from sksignal.core._window_array import WindowArray
 
 # Recordings may change in length after fit, but a table this narrow holds no signals.
@@ -143,4 +143,6 @@ def require_length(windows: WindowArray, minimum: int, need: str, fix: str) -> N
         windows.signals.is_table and len(windows) > 10 * length
     ):
         fix += " If the data is (time, channels), transpose it."
+    elif windows.is_ragged:
+        fix += f" {IN_A_FOLD}"
     raise ValueError(f"{subject} {length} samples, fewer than {need}. {fix}")

@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from sksignal.core._labels import is_per_sample, window_labels
+from sksignal.core._labels import is_per_sample, warn_of_lost_classes, window_labels
+from sksignal.core._signals import IN_A_FOLD
 from sksignal.core._window_array import WindowArray
 
 POOLINGS = ("mean", "median", "max")
@@ -64,12 +65,14 @@ class Windows:
         if not self.has_sample_labels(y):
             return self.expand(y, "y")
         spans = zip(self.split(self.starts), self.split(self.array.spans), strict=True)
-        return np.concatenate(
+        kept = np.concatenate(
             [
                 window_labels(np.asarray(labels), starts, lengths[0], self.label)
                 for labels, (starts, lengths) in zip(_rows(y), spans, strict=True)
             ]
         )
+        warn_of_lost_classes(_rows(y), kept, "window")
+        return kept
 
     def has_sample_labels(self, y: Any) -> bool:
         """Tell whether ``y`` has a label per sample, not one per recording."""
@@ -83,6 +86,13 @@ class Windows:
                 f"{name} has the shape {values.shape}, but there are {len(self)} "
                 "recordings. Give one entry per recording."
             )
+        if values.dtype == object and values.ndim == 1:
+            for index, value in enumerate(values):
+                if value is None or (isinstance(value, float) and np.isnan(value)):
+                    raise ValueError(
+                        f"{name} is missing for recording {index}. Fill it in, or "
+                        f"drop that recording. {IN_A_FOLD}"
+                    )
         return values[self.recording]
 
     def split(self, values: np.ndarray) -> list[np.ndarray]:

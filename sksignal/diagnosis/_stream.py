@@ -88,8 +88,8 @@ class StreamMonitor:
         DataFrame
             A row per window: its ``start`` in the stream, its ``label``, and
             ``proba_<class>`` for each class or else a ``score``, which for an outlier
-            detector is negative when abnormal. A window that holds NaN or infinity
-            has a missing label and scores.
+            detector is negative when abnormal. A window that holds NaN, infinity
+            or the overload code 9.9e37 has a missing label and scores.
         """
         chunk = Recording(chunk)
         self._check(chunk)

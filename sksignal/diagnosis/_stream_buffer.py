@@ -7,6 +7,8 @@ import numpy as np
 
 from sksignal.core import Recording
 
+OVERLOAD = 9e37  # SCPI instruments send 9.9e37 for infinity and 9.91e37 for NaN
+
 
 @dataclass(frozen=True, eq=False)
 class StreamBuffer:
@@ -59,10 +61,10 @@ class StreamBuffer:
         )
 
     def sound_windows(self, starts: np.ndarray, length: int) -> np.ndarray:
-        """Tell which windows touch no NaN or infinity, in a channel or a condition."""
-        is_known = np.isfinite(self.samples).all(axis=0)
+        """Tell which windows touch no NaN or overload, in a channel or a condition."""
+        is_known = _is_measured(self.samples).all(axis=0)
         for values in self.series.values():
-            is_known &= np.isfinite(values)
+            is_known &= _is_measured(values)
         gaps = np.flatnonzero(~is_known)
         return gaps.searchsorted(starts) == gaps.searchsorted(starts + length)
 
@@ -70,7 +72,7 @@ class StreamBuffer:
         """Return the buffer with zeros in its gaps, which no answer may depend on."""
 
         def filled(values: np.ndarray) -> np.ndarray:
-            return np.where(np.isfinite(values), values, 0)
+            return np.where(_is_measured(values), values, 0)
 
         series = {name: filled(values) for name, values in self.series.items()}
         return Recording(
@@ -78,3 +80,7 @@ class StreamBuffer:
             channel_names=channel_names,
             conditions=self.latest | series,
         )
+
+
+def _is_measured(values: np.ndarray) -> np.ndarray:
+    return np.abs(values) < OVERLOAD

@@ -14,6 +14,7 @@ from sksignal.core import (
     check_wavelet_length,
     finite_log,
     kernel,
+    rounding_floor,
     wavelet_level,
 )
 from sksignal.features._filter_bank import decompose
@@ -90,6 +91,9 @@ class DWTFeatures(FeatureTransformer):
     def _check_windows(self, windows: WindowArray) -> None:
         check_wavelet_length(windows, self.wavelet, self.level_)
 
+    def _follows_length(self) -> bool:
+        return not {"energy", "entropy"}.isdisjoint(self.statistics_)
+
     def _feature_names(self) -> list[str]:
         bands = [f"a{self.level_}"] if self.approximation else []
         bands += [f"d{level}" for level in range(self.level_, 0, -1)]
@@ -107,6 +111,7 @@ class DWTFeatures(FeatureTransformer):
         table = np.empty((len(STATISTICS), len(rows), len(bands)))
         for index, band in enumerate(bands):
             _summarise(band, wants_shape, wants_entropy, table[:, :, index])
+        table[:, table[2] <= rounding_floor(rows)] = 0
         total = table[0].sum(axis=1, keepdims=True)
         table[1] = table[0] / np.where(total > 0, total, 1)
 

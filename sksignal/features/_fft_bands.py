@@ -15,6 +15,7 @@ from sksignal.core import (
     check_number,
     finite_log,
     kernel,
+    rounding_floor,
     taper,
 )
 
@@ -42,6 +43,7 @@ class FFTBandMean(FeatureTransformer):
     n_fft : int, optional
         Pad each signal with zeros to this length. With ``band_bins`` the default is
         the longest signal at fit, so that a band always means the same frequencies.
+        Padding spreads an offset, such as gravity, over all bands: remove it first.
     window : str or tuple, optional
         A taper that :func:`scipy.signal.get_window` knows, such as ``"hann"``.
     log : bool, default=False
@@ -156,6 +158,9 @@ class FFTBandMean(FeatureTransformer):
                 name = self._feature_names()[band]
                 raise _too_narrow(length, f"none in {name} for recording {recording}")
 
+    def _follows_length(self) -> bool:
+        return True
+
     def _feature_names(self) -> list[str]:
         prefix = "log_fft" if self.log else "fft"
         if self.sampling_rate_ is None:
@@ -172,8 +177,9 @@ class FFTBandMean(FeatureTransformer):
 
     def _compute(self, block: Block) -> np.ndarray:
         n_fft = self.n_fft_ or block.length
-        spectra = amplitude_spectrum(block.data, n_fft=n_fft, window=self.window)
-        means = _band_means(spectra.reshape(-1, spectra.shape[-1]), self._bins(n_fft))
+        rows = block.data.reshape(-1, block.length)
+        spectra = amplitude_spectrum(rows, n_fft=n_fft, window=self.window)
+        means = _band_means(spectra, self._bins(n_fft), rounding_floor(rows))
         return finite_log(means) if self.log else means
 
 
@@ -185,12 +191,12 @@ def _too_narrow(length: int, problem: str) -> ValueError:
 
 
 @kernel(fastmath={"reassoc"})
-def _band_means(spectra: np.ndarray, bins: np.ndarray) -> np.ndarray:
+def _band_means(spectra: np.ndarray, bins: np.ndarray, floor: np.ndarray) -> np.ndarray:
     means = np.empty((len(spectra), len(bins) - 1), spectra.dtype)
     for row in range(len(spectra)):
         for band in range(len(bins) - 1):
             total = 0.0
             for k in range(np.uint64(bins[band]), np.uint64(bins[band + 1])):
-                total += spectra[row, k]
+                total += spectra[row, k] if spectra[row, k] > floor[row, 0] else 0
             means[row, band] = total / (bins[band + 1] - bins[band])
     return means

@@ -11,6 +11,7 @@ from sksignal.core import (
     as_window_array,
     check_count,
     label_runs,
+    warn_of_lost_classes,
 )
 
 
@@ -55,7 +56,8 @@ def split_recordings(
         check_count(length, "length")
     whole = Windows(as_window_array(X))
     signals = whole.array.signals
-    if not whole.has_sample_labels(y):
+    has_sample_labels = whole.has_sample_labels(y)
+    if not has_sample_labels:
         y = whole.expand(y, "y")
     elif hasattr(y, "columns"):
         y = np.asarray(y)
@@ -76,6 +78,8 @@ def split_recordings(
         parts += [item[span] if item.ndim == 1 else item[:, span] for span in spans]
         labels += [label[span.start] for span in spans]
         source += [index] * len(spans)
+    if has_sample_labels:
+        warn_of_lost_classes(y, np.array(labels), "part")
     return parts, np.array(labels), np.array(source)
 
 

@@ -46,3 +46,11 @@ def test_wrapping_a_recording_adds_to_it():
 def test_bad_metadata(arguments, message):
     with pytest.raises(ValueError, match=message):
         Recording(np.zeros((2, 9)), **arguments)
+
+
+@pytest.mark.parametrize("name", ["time", "Time (s)", "t_ms", "Unnamed: 0"])
+def test_a_time_column_is_not_taken_for_a_channel(name):
+    frame = pd.DataFrame({name: [0.0, 0.1, 0.2], "T": [20, 21, 20], "heat": [1, 2, 3]})
+    with pytest.raises(ValueError, match="not a channel"):
+        Recording(frame)
+    assert Recording(frame.set_index(name)).channel_names == ["T", "heat"]

@@ -68,7 +68,7 @@ def test_an_outlier_detector_gives_a_score():
 @given(cuts)
 def test_nan_marks_only_the_windows_that_it_touches(cuts):
     damaged = signal.copy()
-    damaged[1, 100], damaged[0, 399] = np.nan, np.inf
+    damaged[1, 100], damaged[0, 101], damaged[0, 399] = np.nan, -9.9e37, np.inf
     found, clean = replay(classifier(), damaged, cuts), replay(classifier(), signal, [])
     is_marked = found.start.isin([80, 90, 100, 370])
     assert found[is_marked].iloc[:, 1:].isna().all(axis=None)

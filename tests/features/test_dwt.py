@@ -60,3 +60,10 @@ def test_too_deep_a_level_names_the_recording():
         DWTFeatures(level=5).fit([np.ones(300), np.ones(100)])
     with pytest.raises(ValueError, match="not a discrete wavelet"):
         DWTFeatures("morl").fit(noise)
+
+
+def test_a_stuck_sensor_has_exactly_no_details():
+    stuck = np.full((2, 603), [[0.1], [9.81]])
+    table = DWTFeatures(level=3, statistics=ALL).fit_transform(stuck)
+    assert table[:, 0].all()
+    assert not table[:, len(ALL) :].any()

@@ -73,3 +73,17 @@ def test_a_band_means_the_same_frequencies_at_every_length(parameters):
 def test_impossible_bands(parameters, message):
     with pytest.raises(ValueError, match=message):
         FFTBandMean(**parameters, sampling_rate=1000).fit([noise])
+
+
+@pytest.mark.parametrize("window", [None, "hann"])
+def test_a_stuck_sensor_has_exactly_nothing_above_its_offset(window):
+    stuck = np.full((2, 603), [[0.1], [9.81]])
+    table = FFTBandMean(4, window=window).fit_transform(stuck)
+    assert table[:, 0].all()
+    assert not table[:, 1:].any()
+
+
+def test_lengths_that_would_move_the_levels_are_reported():
+    bands = FFTBandMean(4).fit([noise[:100], noise[:150]])
+    with pytest.warns(UserWarning, match="from 100 to 1000 samples.*SlidingWindow"):
+        bands.transform([noise])

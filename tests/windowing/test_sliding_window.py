@@ -84,3 +84,16 @@ def test_labels_that_do_not_fit(y, message):
 def test_bad_parameters(parameters):
     with pytest.raises(ValueError, match=f"{next(iter(parameters))} must be"):
         SlidingWindow(**parameters).fit(np.ones((2, 300)))
+
+
+def test_a_class_too_brief_for_a_window_is_reported():
+    windows = SlidingWindow(50).fit_transform([np.ones(100)])
+    with pytest.warns(UserWarning, match="No window has the label 'hit'"):
+        windows.labels([np.repeat(["ok", "hit", "ok"], [45, 10, 45])])
+
+
+@pytest.mark.parametrize("missing", [None, np.nan])
+def test_a_missing_label_is_named(missing):
+    windows = SlidingWindow(5).fit_transform(np.ones((2, 20)))
+    with pytest.raises(ValueError, match="y is missing for recording 1"):
+        windows.labels(np.array(["ok", missing], object))

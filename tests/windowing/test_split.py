@@ -30,3 +30,9 @@ def test_parts_are_views_with_their_own_conditions():
 def test_a_recording_that_gives_no_part_is_named():
     with pytest.raises(ValueError, match="Recording 1 has no stretch"):
         split_recordings([np.ones(9), np.ones(4)], [0, 1], length=5)
+
+
+def test_a_class_too_brief_for_a_part_is_reported():
+    y = [np.repeat(["ok", "hit", "ok"], [45, 10, 45])]
+    with pytest.warns(UserWarning, match="No part has the label 'hit'"):
+        split_recordings([np.ones(100)], y, length=20)
