@@ -6,13 +6,14 @@ is in ``peers.txt``; pass ``--ex-fuzzy`` to run it too.
 
 import argparse
 from collections import defaultdict
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from real_data import load_task
 from sklearn import datasets
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.ensemble import IsolationForest, RandomForestClassifier
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold
 
 from sksignal import (
@@ -65,7 +66,11 @@ def answers(X, y, groups, X_test, seed, with_ex_fuzzy):
         yield f"after {phase}", predicted, rules["widths"]
     # What the generations add: the best random rule set, at the same cap.
     model.set_params(n_generations=0, max_rules=len(model.phases_["genetic"]["nodes"]))
-    yield "no generations", model.fit(X, y, groups).predict(X_test), model.widths_
+    _, unrefined, refined = model.fit(X, y, groups).staged_predict(X_test)
+    yield "random rules", unrefined, model.phases_["genetic"]["widths"]
+    yield "random rules, refined", refined, model.widths_
+    model = GeneticNeuroFuzzyClassifier(refine=False, max_rules=None, random_state=seed)
+    yield "published method", model.fit(X, y, groups).predict(X_test), model.widths_
 
 
 def evaluate(name, n_seeds, with_ex_fuzzy):
@@ -91,12 +96,36 @@ def evaluate(name, n_seeds, with_ex_fuzzy):
         yield row
 
 
+def unknown_class_auc(name):
+    """Hide each class in turn, and return how well scores tell it from the others."""
+    X, y, groups, folds = load_table(name)
+    scores = defaultdict(list)
+    for hidden, (train, test) in product(np.unique(y), folds):
+        known = train[y[train] != hidden]
+        rules = GeneticNeuroFuzzyClassifier(random_state=0)
+        rules.fit(X[known], y[known], None if groups is None else groups[known])
+        forest = IsolationForest(random_state=0).fit(X[known])
+        for method, model in {"rules": rules, "isolation forest": forest}.items():
+            auc = roc_auc_score(y[test] != hidden, model.score_samples(X[test]))
+            scores[method].append(auc)
+    return pd.DataFrame(scores).mean()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=TABLES, help="also iris, digits")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--ex-fuzzy", action="store_true")
+    parser.add_argument(
+        "--unknown", action="store_true", help="score the detection of a hidden class"
+    )
     args = parser.parse_args()
+    if args.unknown:
+        aucs = {
+            name: unknown_class_auc(name) for name in args.tables if name != "cancer"
+        }
+        print(pd.DataFrame(aucs).round(2))  # without a class, cancer has only one
+        return
     rows = pd.DataFrame(
         row for name in args.tables for row in evaluate(name, args.seeds, args.ex_fuzzy)
     )

@@ -80,7 +80,7 @@ class RuleDisplay:
         """
         from matplotlib.colors import to_rgba_array
 
-        (ax,) = self._axes(ax, 1, (7.5, 6))
+        (ax,) = self._axes(ax, 1, (8.5, 6))
         start, nodes = self._readout.classifier.phases_["map"], self._readout.nodes()
         n_rows, n_columns = self._readout.classifier.map_shape
         colors = to_rgba_array(self._colors())
@@ -176,7 +176,8 @@ class RuleDisplay:
             each.plot(curves[:, feature], np.exp(-(z**2)), color="black")
             each.set(xlim=edges[[0, -1]], ylim=(0, 1.05))
             each.locator_params(axis="x", nbins=4)
-            each.set_xlabel(self._names[feature], parse_math=False)
+            each.ticklabel_format(axis="x", scilimits=(-2, 4))
+            each.set_xlabel(self._names[feature], labelpad=12, parse_math=False)
         axes[0].set_ylabel("Membership")
         title = f"Rule {rule}: {self._classes[self._rule_codes[rule]]}"
         axes[0].set_title(title, loc="left", parse_math=False)

@@ -7,16 +7,15 @@ from sksignal.fuzzy._batches import Batches
 from sksignal.fuzzy._rules import Rules, distances, smoothed
 from sksignal.fuzzy._soft_maximum import HIGHEST_LEVEL, LOWEST_LEVEL, SoftDistances
 from sksignal.fuzzy._table import Table
+from sksignal.fuzzy._votes import Votes
 
 N_STEPS = 600  # for up to a thousand rows; more rows get more
 BATCH_SIZE, JUDGING_SIZE = 128, 512
 LEARNING_RATE = 0.05
-SHRINKAGE = 0.2  # the pull of each condition towards an infinite width, in rows
-# In training, "no idea" competes with the rules as if it fired at this distance. So a
-# row must lie within three widths of a rule, not just nearer to it than to the others.
-UNKNOWN = 9.0
-NEEDLESS = 1e-6  # a condition that saves less log loss than this goes
 FAINT = 1e-4  # a gradient well below this moves nothing
+SHRINKAGE = 0.05  # the pull of each condition towards an infinite width, in rows
+NEEDLESS = 1e-6  # a condition that saves less log loss than this goes,
+TELLING = 0.4  # unless it sets this part of all rows apart: it may catch unknown states
 # Parts of the run: the conditions are cut to the cap, and then the maximum hardens.
 CUTS = np.linspace(0.2, 0.6, 8)
 TRIMS = np.linspace(0.65, 0.85, 5)
@@ -46,52 +45,11 @@ def refine(
         if step in trim_at:
             descent.keep(_is_at_work(table, descent.rules))
         if step in cap_at or step in trim_at:
-            votes = _Votes(descent.rules, *batches.draw(JUDGING_SIZE), level)
+            votes = Votes(descent.rules, *batches.draw(JUDGING_SIZE), level)
             _drop_conditions(descent.rules, votes, cap_at.get(step))
-        votes = _Votes(descent.rules, *batches.draw(BATCH_SIZE), level)
+        votes = Votes(descent.rules, *batches.draw(BATCH_SIZE), level)
         descent.step(votes, LEARNING_RATE * min(1, 2 * (1 - step / n_steps)))
     return descent.rules.take(_is_at_work(table, descent.rules))
-
-
-class _Votes:
-    """The rules' votes on a batch, and the log loss's dependence on them."""
-
-    def __init__(
-        self, rules: Rules, columns: np.ndarray, y: np.ndarray, level: int
-    ) -> None:
-        self._consequents, self._y = rules.consequents, y
-        self._distances = SoftDistances(columns, rules, level)
-        self._nearest = self._distances.values.min(axis=0, initial=UNKNOWN)
-        self._firing = self._fire(self._distances.values)
-        self._truth = smoothed(rules.consequents)[:, y]
-        unknown = self._fire(UNKNOWN)
-        self._total = self._firing.sum(axis=0) + unknown
-        self._right = (self._firing * self._truth).sum(axis=0)
-        self._right += unknown / rules.consequents.shape[1]
-
-    def gradients(self) -> tuple[np.ndarray, ...]:
-        """Return the gradients by centre, by log sharpness and by consequent logit."""
-        credit = self._firing / (self._right * len(self._y))
-        blame = self._firing / (self._total * len(self._y))
-        slopes = credit * self._truth - blame
-        is_class = self._y[:, None] == np.arange(self._consequents.shape[1])
-        gains = credit @ is_class * self._consequents
-        by_logits = self._consequents * gains.sum(axis=1, keepdims=True) - gains
-        return *self._distances.gradients(slopes * self._distances.values), by_logits
-
-    def harm(self, rule: int, features: np.ndarray) -> np.ndarray:
-        """Return the log loss that dropping each condition adds, on rows that it hurts.
-
-        Gains on other rows are not set against it: the training can recover those.
-        """
-        change = self._fire(self._distances.without_each(rule, features))
-        change = np.maximum(change - self._firing[rule], 0)
-        right = 1 + change * (self._truth[rule] / self._right)
-        return np.log(np.maximum((1 + change / self._total) / right, 1)).mean(axis=1)
-
-    def _fire(self, distances: np.ndarray | float) -> np.ndarray:
-        """Return the firing, relative to the strongest for each row."""
-        return np.exp(np.maximum(self._nearest - distances, -80)).astype(float)
 
 
 class _Descent:
@@ -110,7 +68,7 @@ class _Descent:
         self.rules, self._logits = self.rules.take(is_kept), self._logits[is_kept]
         self._moments = self._moments[:, is_kept]
 
-    def step(self, votes: _Votes, rate: float) -> None:
+    def step(self, votes: Votes, rate: float) -> None:
         centers, sharpness, consequents, _ = self.rules
         by_center, by_sharpness, by_logits = votes.gradients()
         by_sharpness += self._shrinkage * sharpness / (1 + sharpness)
@@ -132,12 +90,14 @@ class _Descent:
         consequents[:] = softmax(self._logits, axis=1)
 
 
-def _drop_conditions(rules: Rules, votes: _Votes, cap: int | None) -> None:
+def _drop_conditions(rules: Rules, votes: Votes, cap: int | None) -> None:
     """Cut each rule to the cap or, without one, drop a condition if it is needless."""
     for rule, sharpness in enumerate(rules.sharpness):
         features = sharpness.nonzero()[0]
         if len(features) > (cap or 1):
             harm = votes.harm(rule, features)
+            if cap is None:
+                harm[votes.contrast(rule, features) > TELLING] = np.inf
             n_kept = cap or len(features) - (harm.min() < NEEDLESS)
             sharpness[features[np.argsort(-harm)[n_kept:]]] = 0
 

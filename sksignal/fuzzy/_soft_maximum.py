@@ -31,12 +31,16 @@ class SoftDistances:
         slopes = (2 * slopes / self._total).astype(np.float32)
         return _gradients(*self._inputs, 1 / self._largest, self._level, slopes)
 
+    def squares(self, rule: int, features: np.ndarray) -> np.ndarray:
+        """Return the z^2 of some of a rule's conditions, of shape (features, rows)."""
+        columns, centers, sharpness = self._inputs
+        offsets = columns[features] - centers[rule, features, None]
+        return np.square(offsets * sharpness[rule, features, None])
+
     def without_each(self, rule: int, features: np.ndarray) -> np.ndarray:
         """Return a rule's distances with each of these conditions left out in turn."""
-        columns, centers, sharpness = self._inputs
-        z = columns[features] - centers[rule, features, None]
-        z *= sharpness[rule, features, None]
-        parts = np.maximum(z * z / self._largest[rule], 0.01) ** 2**self._level
+        ratios = self.squares(rule, features) / self._largest[rule]
+        parts = np.maximum(ratios, 0.01) ** 2**self._level
         rest = np.maximum(self._total[rule] - parts, 1e-6)
         return self._largest[rule] * rest ** (0.5**self._level)
 

@@ -113,6 +113,36 @@ def test_an_unknown_state_scores_lower():
     assert roc_auc_score(y[300:] < 3, model.score_samples(X[300:])) > 0.9
 
 
+def test_rules_keep_telling_conditions_and_drop_noise():
+    # Either of the first two features would do, but the unknown state mixes them.
+    rng = np.random.default_rng(0)
+    y = np.arange(200) % 2
+    X = rng.normal(size=(200, 8))
+    X[:, :2] += 10 * y[:, None]
+    model = GeneticNeuroFuzzyClassifier(random_state=0).fit(X, y)
+    assert np.isfinite(model.widths_[:, :2]).all()
+    assert np.isinf(model.widths_[:, 2:]).all()
+    known = model.score_samples(X)
+    X[:, 0] = 10 - X[:, 0]
+    assert model.score_samples(X).max() < -9 < known.min()
+
+
+def test_plain_arrays_are_checked_as_strictly_as_any_input(wine, wine_model, quick):
+    X = wine[0].to_numpy()
+    quick.fit(X, wine[1])
+    assert_array_equal(quick.predict_proba(X), quick.predict_proba(X.tolist()))
+    for bad, message in [
+        (X[:, 1:], "13 features"),
+        (X[0], "2D"),
+        (X[:0], "0 sample"),
+        (X * np.nan, "NaN"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            quick.predict(bad)
+    with pytest.warns(UserWarning, match="feature names"):
+        wine_model.predict(X)
+
+
 @given(st.floats(allow_nan=False, allow_infinity=False), st.integers(0, 13))
 def test_far_points_get_probabilities(wine, wine_model, value, n_far):
     row = wine[0][:1].copy()

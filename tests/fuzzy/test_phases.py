@@ -6,11 +6,11 @@ from numpy.testing import assert_allclose
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
-from sksignal.fuzzy import _refinement
 from sksignal.fuzzy._evolution import Evolution
 from sksignal.fuzzy._map import map_rules
 from sksignal.fuzzy._rules import Rules
 from sksignal.fuzzy._table import Table
+from sksignal.fuzzy._votes import CLOSENESS, Votes
 
 
 @pytest.mark.parametrize("level", [1, 2, 3, 4])
@@ -20,20 +20,25 @@ def test_gradients_match_finite_differences(level):
     centers, logits = rng.normal(size=(3, 4)), rng.normal(size=(3, 2))
     sharpness = rng.uniform(0.3, 1, (3, 4)) * (1 - np.eye(3, 4))
 
-    def loss(step):
-        shift, stretch = step[:24].reshape(2, 3, 4)
-        z = ((X[:, None] - centers) * sharpness - shift * (sharpness > 0)) * np.exp(
-            stretch
-        )
-        firing = np.exp(-np.linalg.norm(z**2, 2**level, axis=2))
+    def forward(step):
+        shift, stretch = step[:24].reshape(2, 3, 4) * (sharpness > 0)
+        z = ((X[:, None] - centers) * sharpness - shift) * np.exp(stretch)
+        distances = np.linalg.norm(z**2, 2**level, axis=2)
         votes = 0.99 * softmax(logits + step[24:].reshape(3, 2), axis=1) + 0.005
-        right = (firing @ votes)[np.arange(40), y] + np.exp(-9) / 2
-        total = firing.sum(axis=1) + np.exp(-9)
-        return np.mean(np.log(total) - np.log(right))
+        right_votes = np.exp(-distances) * votes[:, y].T
+        right = right_votes.sum(axis=1) + np.exp(-9) / 2
+        total = np.exp(-distances).sum(axis=1) + np.exp(-9)
+        misfit = distances - stretch.sum(axis=1) / 3
+        return np.log(total / right), right_votes / right[:, None], misfit
+
+    def loss(step):
+        log_loss, _, misfit = forward(step)
+        ownership = forward(0 * step)[1]
+        return np.mean(log_loss + CLOSENESS * (ownership * misfit).sum(axis=1))
 
     columns, *parts = (a.astype(np.float32, "C") for a in (X.T, centers, sharpness))
     rules = Rules(*parts, softmax(logits, axis=1), np.arange(3))
-    gradients = _refinement._Votes(rules, columns, y, level).gradients()
+    gradients = Votes(rules, columns, y, level).gradients()
     ours = np.concatenate([gradient.ravel() for gradient in gradients])
     assert_allclose(ours, approx_fprime(np.zeros(30), loss), rtol=0.03, atol=2e-5)
 
