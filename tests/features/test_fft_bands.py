@@ -55,6 +55,7 @@ def test_the_v_belt_papers_789_inputs():
 
 
 @pytest.mark.parametrize("parameters", [{"n_bands": 10}, {"band_bins": 100}])
+@pytest.mark.filterwarnings("ignore:FFTBandMean has seen")
 def test_a_band_means_the_same_frequencies_at_every_length(parameters):
     table = FFTBandMean(**parameters).fit_transform([sine(2000, 120), sine(500, 120)])
     assert table.argmax(axis=1).tolist() == [2, 2]

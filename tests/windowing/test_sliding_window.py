@@ -13,6 +13,7 @@ from sksignal import NoiseAugmenter, SlidingWindow
     st.lists(st.integers(0, 60), min_size=1, max_size=4),
     st.sampled_from(["majority", "last", "center"]),
 )
+@pytest.mark.filterwarnings("ignore:No window has the label")
 def test_windows_and_labels_match_a_plain_loop(length, step, extras, rule):
     rng = np.random.default_rng(0)
     X = [rng.normal(size=(2, length + extra)) for extra in extras]
