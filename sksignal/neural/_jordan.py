@@ -21,13 +21,9 @@ from sksignal.core import (
     check_number,
     is_list,
 )
+from sksignal.neural._checks import check_fraction, check_loss, check_variance
 from sksignal.neural._recurrence import build_cell, run_adam, run_forward
-from sksignal.neural._shallow import (
-    LOWEST_ACTIVATION,
-    ShallowNetwork,
-    check_fraction,
-    check_variance,
-)
+from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
 
 CHUNK_SAMPLES = 2**24  # held in memory at a time
 MAX_HISTORY_BYTES = 2**30  # of one batch's activations over time
@@ -78,7 +74,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         The share of the rows that early stopping holds out.
     class_weight : dict, "balanced" or None, default=None
         The weight of each class's rows.
-    random_state : int, RandomState instance or None, default=None
+    random_state : int, Generator, RandomState or None, default=None
         Decides the first weights, the batches and the rows that are held out.
 
     Attributes
@@ -286,6 +282,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
                     penalty,
                 )
                 total += loss
+            check_loss(total / len(rows), len(self.classes_), self.learning_rate)
             # The mean over the pass is free of most of the batches' jitter.
             theta[:] = state[3] / (n_updates - first_update)
             yield float(total / len(rows) + penalty * (theta @ theta) / 2), False

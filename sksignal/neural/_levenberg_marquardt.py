@@ -15,8 +15,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sksignal.core import check_number
+from sksignal.neural._checks import check_variance
 from sksignal.neural._normal_equations import hidden_values, normal_equations
-from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork, check_variance
+from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
 
 MAX_WEIGHTS = 5000  # the matrix takes 100 MB, and factoring it 40 GFLOP
 BLOCK_ROWS = 256
@@ -63,7 +64,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         The share of the rows that early stopping holds out.
     class_weight : dict, "balanced" or None, default=None
         The weight of each class's rows.
-    random_state : int, RandomState instance or None, default=None
+    random_state : int, Generator, RandomState or None, default=None
         Decides the first weights and the rows that are held out.
 
     Attributes
@@ -94,7 +95,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
     --------
     >>> from sksignal import LevenbergMarquardtClassifier
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["even", "odd", "odd", "even"]
-    >>> network = LevenbergMarquardtClassifier(4, random_state=0).fit(X, y)
+    >>> network = LevenbergMarquardtClassifier(random_state=0).fit(X, y)
     >>> network.predict(X).tolist()
     ['even', 'odd', 'odd', 'even']
     """
@@ -156,6 +157,11 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         self._check_parameters()
         if self.alpha != "auto":
             check_number(self.alpha, 'alpha, unless "auto",', allow_zero=True)
+        if getattr(X, "ndim", 2) == 3:
+            raise ValueError(
+                "X holds sequences, but this network needs a table. Put a feature "
+                "transformer or Flatten before it, or use JordanRNNClassifier."
+            )
         table, y = validate_data(self, X, y, dtype=[np.float64, np.float32])
         check_classification_targets(y)
         check_consistent_length(table, groups)

@@ -44,9 +44,10 @@ def run_forward(
     memory.fill(0)
     for t in range(n_steps):
         z, h = inputs[t % n_kept], hidden[t % n_kept]
-        for channel in range(n_channels):
-            for row in range(n_rows):
-                z[channel, row] = X[np.uintp(rows[row]), t, channel]
+        for row in range(n_rows):
+            source = np.uintp(rows[row])
+            for channel in range(n_channels):
+                z[channel, row] = X[source, t, channel]
         z[n_channels].fill(1)
         values = np.dot(cell, z, h).ravel()
         activate(values, low)

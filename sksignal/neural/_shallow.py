@@ -11,7 +11,6 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.callback import CallbackSupportMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
 
 from sksignal.core import (
     balance_weights,
@@ -21,6 +20,7 @@ from sksignal.core import (
     hold_out,
     kernel,
 )
+from sksignal.neural._checks import check_classes, check_fraction
 
 # Both activations are `low + (1 - low) / (1 + exp(-(1 - low) * x))`.
 LOWEST_ACTIVATION = {"sigmoid": 0.0, "tanh": -1.0}
@@ -88,13 +88,8 @@ class ShallowNetwork(CallbackSupportMixin, BaseEstimator):
         n_context: int = 0,
     ) -> None:
         """Learn the weights from ``X`` and its class indices."""
-        if len(self.classes_) < 2:
-            raise ValueError(
-                f"y holds one class, {self.classes_[0]}. Add rows of another."
-            )
-        rng = np.random.default_rng(
-            check_random_state(self.random_state).randint(2**31 - 1)
-        )
+        check_classes(self.classes_)
+        rng = np.random.default_rng(self.random_state)
         weights = balance_weights(
             self.classes_[labels], self.class_weight, sample_weight
         )
@@ -199,19 +194,6 @@ class ShallowNetwork(CallbackSupportMixin, BaseEstimator):
         return softmax(outputs.T, axis=1)
 
 
-def check_fraction(value: Any, name: str, *, allow_zero: bool = False) -> None:
-    if check_number(value, name, allow_zero=allow_zero) >= 1:
-        raise ValueError(f"{name} must be less than 1, not {value!r}.")
-
-
-def check_variance(variance: np.ndarray) -> None:
-    if not np.isfinite(variance).all():
-        raise ValueError(
-            f"Input {np.isfinite(variance).argmin()} is too large for its variance to "
-            "be computed. Divide it by a constant, or take its logarithm."
-        )
-
-
 def _soft_clip(outputs: np.ndarray, temperature: float) -> np.ndarray:
     """Make probabilities of outputs that estimate them, but may fall below zero."""
     positive = np.logaddexp(0, np.maximum(outputs / temperature, -500))
@@ -252,17 +234,18 @@ def split_weights(
 
 @kernel(fastmath={"contract", "nnan", "nsz"})
 def activate(values: np.ndarray, low: float) -> None:
-    """Apply the activation in place to a flat array, to within 1e-12."""
-    span = 1 - low
+    """Apply the activation in place to a flat array; in doubles, to within 1e-12."""
+    real = values.dtype.type
+    one, lowest, span, limit = real(1), real(low), real(1 - low), real(40 / 64)
     for i in range(len(values)):
         # exp(x) as a Taylor series to the power 64: a call to exp would not vectorise.
-        x = min(max(-span * values[i], -40.0), 40.0) / 64
-        power = 1.0
+        x = min(max(span * real(-1 / 64) * values[i], -limit), limit)
+        power = one
         for order in range(9, 0, -1):
-            power = 1 + power * (x * (1 / order))
+            power = one + power * (x * real(1 / order))
         for _ in range(6):
             power *= power
-        values[i] = low + span / (1 + power)
+        values[i] = lowest + span / (one + power)
 
 
 @kernel

@@ -17,14 +17,12 @@ from sksignal.core import (
     hold_out,
     require_length,
 )
-from sksignal.neural._shallow import check_fraction
+from sksignal.neural._checks import check_classes, check_fraction, check_loss
 from sksignal.neural._window_scaling import fit_scaling
 
 if TYPE_CHECKING:
     from sksignal.neural._torch_modules import SequenceModule
 
-# A loss this many times that of guessing is divergence, even while it is finite.
-DIVERGED = 100
 # With fewer, validation is so noisy that stopping by it costs more than it saves.
 MANY_WINDOWS = 10_000
 
@@ -70,10 +68,7 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         from sksignal.neural._torch_training import WindowDataset, torch_threads, train
 
         self._check_parameters()
-        if len(self.classes_) < 2:
-            raise ValueError(
-                f"y holds one class, {self.classes_.tolist()[0]!r}. Add a second class."
-            )
+        check_classes(self.classes_)
         require_length(windows, 2, "the 2 of a sequence", "Lengthen the window.")
         self.length_ = windows.shape[2]
         rng = np.random.default_rng(self.random_state)
@@ -115,9 +110,12 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
                 task = fit_task.subcontext(task_name="epoch")
                 task.call_on_fit_task_begin(estimator=self)
                 history.append(record)
-                self._check_loss(record)
+                check_loss(record["train_loss"], len(self.classes_), self.learning_rate)
                 # Without validation, the last epoch counts as the best.
-                if (loss := record.get("valid_loss", 0.0)) <= best_loss:
+                loss = record.get("valid_loss", 0.0)
+                if not np.isfinite(loss):
+                    check_loss(loss, len(self.classes_), self.learning_rate)
+                if loss <= best_loss:
                     best_epoch, best_loss = len(history), loss
                     weights = get_weights(module)
                 stop = task.call_on_fit_task_end(
@@ -197,16 +195,6 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
                 "not all 0."
             )
         return weights / np.average(weights, weights=counts)
-
-    def _check_loss(self, record: dict[str, Any]) -> None:
-        loss = record["train_loss"]
-        if not loss < DIVERGED * np.log(len(self.classes_)) or not np.isfinite(
-            record.get("valid_loss", 0)
-        ):
-            raise ValueError(
-                f"Training diverged in epoch {record['epoch']}, at a loss of "
-                f"{loss:.3g}. Lower learning_rate, which is {self.learning_rate:g}."
-            )
 
     def _check_parameters(self) -> None:
         for name in (

@@ -1,6 +1,6 @@
 """Train and run a torch module on lazy windows, through skorch."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
@@ -91,7 +91,7 @@ def train(
     callbacks: Any,
     device: str,
     rng: np.random.Generator,
-) -> Iterator[dict[str, Any]]:
+) -> Generator[dict[str, Any], None, None]:
     """Train an epoch whenever one is asked for, and yield skorch's record of it."""
     generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
     for layer in module.modules():
@@ -117,6 +117,14 @@ def train(
         callbacks__print_log=None,
         device=device,
     ).initialize()
+    for name, callback in net.callbacks_:
+        monitor = str(getattr(callback, "monitor", ""))
+        if monitor.startswith("valid") and not len(validation):
+            raise ValueError(
+                f"The callback {name} watches {monitor}, but nothing is held out. Pass "
+                "early_stopping=True and several recordings per class, or let it "
+                "watch train_loss."
+            )
     net.notify("on_train_begin", X=training, y=None)
     try:
         for _ in range(max_epochs):

@@ -137,6 +137,13 @@ def test_learns_from_more_windows_than_it_holds(monkeypatch):
     assert network.score(*order_task(300, 1)) > 0.95
 
 
+@pytest.mark.parametrize("learning_rate", [1e4, 1e30])
+def test_divergence_is_an_error(learning_rate):
+    network = JordanRNNClassifier(learning_rate=learning_rate, random_state=0)
+    with pytest.raises(ValueError, match=r"diverged.*learning_rate"):
+        network.fit(*order_task(100, 0))
+
+
 def test_very_long_sequences_are_refused():
     with pytest.raises(ValueError, match=r"GiB.*SlidingWindow"):
         JordanRNNClassifier(1000).fit(np.zeros((2, 1, 100_000)), [0, 1])

@@ -112,6 +112,11 @@ def test_a_large_network_is_refused_with_the_alternative():
         LevenbergMarquardtClassifier().fit(np.zeros((2, 789)), [0, 1])
 
 
+def test_sequences_are_refused_with_the_fix():
+    with pytest.raises(ValueError, match="Flatten"):
+        LevenbergMarquardtClassifier().fit(np.zeros((2, 3, 9)), [0, 1])
+
+
 def test_finds_the_faulty_joints_of_new_recordings():
     train, test = make_robot_arm(40, random_state=0), make_robot_arm(10, random_state=1)
     features = DWTFeatures(level=8, approximation=False, log=True).fit(train.data)

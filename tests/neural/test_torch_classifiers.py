@@ -208,6 +208,8 @@ def test_a_skorch_callback_may_stop_but_ctrl_c_is_not_swallowed():
     stop = EarlyStopping("train_loss", patience=2, threshold=10, threshold_mode="abs")
     assert len(LSTMClassifier(callbacks=[stop]).fit(*tones()).history_) == 3
     assert stop.misses_ == 0
+    with pytest.raises(ValueError, match=r"watches valid_loss.*early_stopping=True"):
+        LSTMClassifier(callbacks=[EarlyStopping()]).fit(*tones())
 
     class CtrlC(Callback):
         def on_batch_end(self, net, **kwargs):
