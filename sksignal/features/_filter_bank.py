@@ -40,8 +40,9 @@ def _short_extension(length: int, n_taps: int, mode: str) -> tuple:
     n_out = pywt.dwt_coeff_len(length, n_taps, mode)
     left = n_taps // 2 - 1 if mode == "periodization" else n_taps - 2
     size = 2 * n_out + n_taps - 2
-    widths = left, size - left - length
-    padded = np.array([pywt.pad(unit, widths, mode)[:size] for unit in np.eye(length)])
+    widths = left + 1, size - left - length + 1  # PyWavelets may refuse a width of 0
+    padded = np.array([pywt.pad(unit, widths, mode) for unit in np.eye(length)])
+    padded = padded[:, 1 : size + 1]
     padded[:, left : left + length] = 0
     sources, targets = np.nonzero(padded)
     weights = padded[sources, targets]

@@ -87,10 +87,10 @@ def _find_separator(lines: list[bytes]) -> str:
 
     text = b"".join(late).decode()
     present = [separator for separator in SEPARATORS if separator in text]
-    if len(present) == 1 and 2 * sum(present[0].encode() in x for x in late) > len(
-        late
-    ):
-        return present[0]
+    if len(present) == 1:
+        n_lines_with_it = sum(present[0].encode() in line for line in late)
+        if 2 * n_lines_with_it > len(late):
+            return present[0]
     # A lone column has none, and then a semicolon does no harm.
     return max([";", *present], key=score)
 

@@ -363,7 +363,9 @@ def test_what_pandas_writes_reads_back(
     frame = pd.DataFrame(data.T).add_prefix("ch").rename_axis("sample")
     path = tmp_path_factory.getbasetemp() / "written.csv"
     frame.to_csv(path, sep=dialect[0], decimal=dialect[1], index=index, header=header)
-    assert_allclose(read_signal(path), data, rtol=1e-9)
+    # In a lone column, 1,25 may be one number or two.
+    decimal = dialect[1] if len(data) == 1 and not index else None
+    assert_allclose(read_signal(path, decimal=decimal), data, rtol=1e-9)
 
 
 @pytest.fixture
