@@ -211,7 +211,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, BaseEst
         """Return the log of the strongest rule's firing; lower is more abnormal.
 
         0 is the centre of a rule, and -9 is three widths from the nearest. Only the
-        features that the rules test count.
+        features that the rules test count. Take a threshold from held-out rows.
         """
         return self._log_firing(X).max(axis=0)
 

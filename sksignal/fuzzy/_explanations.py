@@ -1,5 +1,6 @@
 """The rules as text, and their shares in decisions as a table."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -74,7 +75,7 @@ def export_rules(
     for rule, consequent in enumerate(readout.consequents):
         features = readout.conditions(rule)
         conditions = [
-            _condition(names[feature], *ranges[:, rule, feature])
+            _condition(names[feature], *ranges[:, rule, feature].tolist())
             for feature in features[:max_conditions]
         ]
         if len(conditions) < len(features):
@@ -128,12 +129,14 @@ def explain(model: Any, X: Any) -> pd.DataFrame:
 
 
 def _condition(name: str, center: float, low: float, high: float) -> str:
-    """Write the numbers to about a hundredth of the range."""
-    size = np.nanmax(np.abs([center, low, high, 1e-300]))
-    span = high - low if high > low else size
-    last_digit = int(np.floor(np.log10(span / 20)))
+    """Write the numbers to a twentieth of the range or finer."""
+    low = -math.inf if math.isnan(low) else low
+    high = math.inf if math.isnan(high) else high
+    size = max([1e-300] + [abs(x) for x in (center, low, high) if math.isfinite(x)])
+    span = high - low if 0 < high - low < math.inf else size
+    last_digit = math.floor(math.log10(span / 20))
     if last_digit < -6 or size >= 1e7:
-        style = f"z.{max(int(np.floor(np.log10(size))) - last_digit, 0)}e"
+        style = f"z.{max(math.floor(math.log10(size)) - last_digit, 0)}e"
     else:
         style = f"z.{max(-last_digit, 0)}f"
     return f"{name} is about {center:{style}} ({low:{style}} to {high:{style}})"

@@ -1,5 +1,6 @@
 """From a classifier inside any model to its rules, in the user's names and units."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -81,9 +82,13 @@ class Readout:
         ]
 
     def in_units(self, values: Any) -> np.ndarray:
-        """Undo the scalers on values of shape (rows, the classifier's inputs)."""
+        """Undo the scalers on values of shape (rows, the classifier's inputs).
+
+        A value that no input could give, as under a power transform, becomes NaN.
+        """
         values = np.array(values, dtype=float)
-        return _unscale(self._steps, values, np.arange(values.shape[1]))
+        with warnings.catch_warnings(action="ignore"):
+            return _unscale(self._steps, values, np.arange(values.shape[1]))
 
     def rows(self, X: Any, y: Any = None) -> Rows:
         """Take the model's input, and any labels, as far as the classifier."""

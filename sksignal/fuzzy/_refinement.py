@@ -14,6 +14,7 @@ BATCH_SIZE, JUDGING_SIZE = 128, 512
 LEARNING_RATE = 0.05
 FAINT = 1e-4  # a gradient well below this moves nothing
 SHRINKAGE = 0.05  # the pull of each condition towards an infinite width, in rows
+NARROWEST = 0.25  # in steps of a feature; on one with few values, widths would vanish
 NEEDLESS = 1e-6  # a condition that saves less log loss than this goes,
 TELLING = 0.4  # unless it sets this part of all rows apart: it may catch unknown states
 # Parts of the run: the conditions are cut to the cap, and then the maximum hardens.
@@ -58,6 +59,7 @@ class _Descent:
     def __init__(self, table: Table, rules: Rules) -> None:
         self.rules = Rules(*(part.copy() for part in rules))
         self._range = table.X.min(axis=0), table.X.max(axis=0)
+        self._narrowest = NARROWEST * table.resolution()
         self._shrinkage = SHRINKAGE / len(table.y)
         self._logits = np.log(smoothed(rules.consequents))
         n_parameters = 2 * table.X.shape[1] + table.n_classes
@@ -86,6 +88,7 @@ class _Descent:
         centers -= move[:, :n_features] / np.maximum(sharpness, 0.5)
         centers.clip(*self._range, out=centers)
         sharpness *= np.exp(-move[:, n_features : 2 * n_features])
+        sharpness /= np.maximum(sharpness * self._narrowest, 1)
         self._logits -= move[:, 2 * n_features :]
         consequents[:] = softmax(self._logits, axis=1)
 

@@ -59,6 +59,12 @@ class Table:
             "nodes": rules.nodes,
         }
 
+    def resolution(self) -> np.ndarray:
+        """Return each column's typical step between distinct values; 1 if constant."""
+        gaps = np.diff(np.sort(self.X[self.sample], axis=0), axis=0)
+        steps = [np.sort(column[column > 0]) for column in gaps.T]
+        return np.array([some[len(some) // 2] if len(some) else 1 for some in steps])
+
     def _stratified_sample(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """Thin out the large classes, and leave each class its weight."""
         if len(self.y) <= SAMPLE_SIZE:

@@ -169,6 +169,13 @@ def test_only_constant_columns_give_the_class_shares():
     assert_allclose(model.predict_proba([[5, 5]]), [[0.75, 0.25]], atol=0.05)
 
 
+def test_widths_do_not_vanish_on_a_switch():
+    X = np.random.default_rng(0).integers(2, size=(200, 5))
+    model = GeneticNeuroFuzzyClassifier(random_state=0).fit(X, X[:, 0])
+    assert model.score(X, X[:, 0]) == 1
+    assert model.widths_.min() > 0.2
+
+
 def test_one_wild_value_does_not_hide_a_feature(quick):
     X, y = make_blobs(100, centers=[[0], [8]], random_state=0)
     assert quick.fit(np.vstack([X, [1e12]]), [*y, 1]).score(X, y) > 0.95

@@ -11,7 +11,12 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
-from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+from sklearn.preprocessing import (
+    MinMaxScaler,
+    PowerTransformer,
+    RobustScaler,
+    StandardScaler,
+)
 
 from sksignal import (
     Recording,
@@ -82,6 +87,14 @@ def test_a_pipeline_gives_names_and_its_scalers_are_undone(wine, quick, steps):
         assert_allclose(
             [center - expected, high - low], [0, 2 * width], atol=0.11 * width
         )
+
+
+def test_a_range_beyond_a_power_transform_is_open(wine, quick):
+    X = wine[0][["proline"]]
+    model = pipeline.make_pipeline(PowerTransformer(), quick).fit(X, wine[1])
+    quick.widths_[0] = 50
+    _, _, center, low, high = conditions(export_rules(model))[0]
+    assert low < X.proline.min() < center < X.proline.max() < high == np.inf
 
 
 def test_components_stay_in_their_own_units(wine, quick):
