@@ -46,7 +46,9 @@ def choose_window(
         # Where lengths differ, a later recording may be shorter than any so far.
         length = int(np.ceil(lengths.min() * (0.75 if np.ptp(lengths) else 1)))
         if not survey.is_cycle:
-            steady = np.clip(survey.span // PIECES, *STEADY_LENGTHS)
+            # Long windows give steady features, but blur a change of label.
+            pieces = PIECES if survey.has_sample_labels else 2
+            steady = np.clip(survey.span // pieces, *STEADY_LENGTHS)
             if has_faults:
                 resolving = REVOLUTIONS / survey.turns.min()
                 steady = max(steady, min(resolving, survey.span // 2))
@@ -68,10 +70,11 @@ def choose_families(
         window=None if survey.is_cycle else "hann",
         log=True,
     )
-    # A Gaussian kernel needs few columns, and only the waveform has few.
+    # A Gaussian kernel and wide splits need few columns, as only the waveform has.
     kernel = SVC(C=10, class_weight="balanced")
+    wide = clone(forest).set_params(max_features=0.5)
     families: dict[str, Family] = {
-        "waveform": (_normalized(WaveformFeatures(), survey), [forest, linear, kernel]),
+        "waveform": (_normalized(WaveformFeatures(), survey), [wide, linear, kernel]),
         "spectrum": (_normalized(bands, survey), [forest, linear]),
     }
     if (orders := _shaft_orders(survey.turns, length)) is not None:
@@ -112,7 +115,7 @@ def _screened(model: Any, n_columns: int) -> Pipeline:
 
 def _scaled(features: Any) -> Pipeline:
     """Standardise for trees too: they take a range under 1e-7 for a constant."""
-    return make_pipeline(features, StandardScaler())
+    return make_pipeline(features, StandardScaler(copy=False))
 
 
 def _normalized(features: Any, survey: Survey) -> Pipeline:

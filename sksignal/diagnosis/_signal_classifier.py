@@ -31,7 +31,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     ``spectrum``  :class:`FFTBandMean`       always
     ``orders``    :class:`OrderFeatures`     with a sampling rate and ``rpm``
     ``faults``    the same, on envelopes     with ``fault_orders``, and trusted first
-    ``intervals`` :class:`IntervalFeatures`  on recordings that are short or line up
+    ``envelope``  bands of the envelope      without them, from a rate of 2 kHz
+    ``intervals`` :class:`IntervalFeatures`  without them, if short or lined up
     ``shapes``    ``ConvolutionFeatures``    likewise
     ============= ========================== =========================================
 
@@ -47,7 +48,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         The multiples of the shaft speed at which faults knock, as
         :func:`bearing_orders` gives them. The recordings need an ``rpm`` condition.
     window_length : int, optional
-        In samples. By default it is chosen from the data.
+        In samples. By default, a whole cycle or up to half of a steady recording.
+        No recording may be shorter, and a stream answers once per window.
     n_estimators : int, default=128
         Number of trees in each forest.
     random_state : int, RandomState instance or None, default=None

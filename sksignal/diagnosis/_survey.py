@@ -27,6 +27,7 @@ class Survey:
         The conditions that all recordings have, and that are not constant.
     turns : ndarray
         Revolutions per sample, in each recording in which the shaft is known to turn.
+    has_sample_labels : bool
     span : float
         For how many samples a label usually lasts.
     is_cycle : bool
@@ -48,7 +49,8 @@ class Survey:
         self.turns = rpm[rpm > 0] / 60 / rate if rate else np.empty(0)
 
         labels = np.zeros(len(recordings))
-        if is_per_sample(y, recordings.lengths):
+        self.has_sample_labels = is_per_sample(y, recordings.lengths)
+        if self.has_sample_labels:
             rows = np.asarray(y) if hasattr(y, "columns") else y
             runs = [np.diff(label_runs(np.asarray(row))) for row in rows]
             self.span, self.is_cycle = np.quantile(np.concatenate(runs), 0.25), False

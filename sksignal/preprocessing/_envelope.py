@@ -24,6 +24,7 @@ CANDIDATES = np.array(
 )
 MIN_BINS = 64  # with fewer, a band's kurtosis is mostly chance
 MAX_SURVEYED = 256  # signals that "auto" reads
+CHUNK_SAMPLES = 2**16
 
 
 class Envelope(SignalTransformer):
@@ -81,7 +82,7 @@ class Envelope(SignalTransformer):
             self.bands_ = np.tile(self._given_band(), (windows.n_channels, 1))
         elif check_choice(self.band_hz, "band_hz", ["auto", "each"]) == "auto":
             surveyed = windows.take(slice(None, None, -(-len(windows) // MAX_SURVEYED)))
-            kurtoses = surveyed.map_blocks(lambda b: _kurtoses(self._spectra(b)))
+            kurtoses = surveyed.map_blocks(lambda b: _kurtoses(self._spectra(b.data)))
             self.bands_ = CANDIDATES[np.concatenate(kurtoses).mean(0).argmax(-1)]
         rate = self.sampling_rate_
         self.bands_hz_ = (
@@ -106,24 +107,33 @@ class Envelope(SignalTransformer):
             fix = "Widen the band, or use longer signals."
             require_length(windows, needed, f"the {needed} that the band needs", fix)
 
-    def _spectra(self, block: Block) -> np.ndarray:
+    def _spectra(self, data: np.ndarray) -> np.ndarray:
         """Return the half of the analytic signal's spectrum that is not zero."""
         # Less its first sample, a constant signal is zero without rounding error.
-        spectra = scipy.fft.rfft(block.data - block.data[..., :1], norm="forward")
+        spectra = scipy.fft.rfft(data - data[..., :1], norm="forward")
         spectra[..., 0] = 0
         if self.whiten:
-            scale = np.abs(spectra) * block.length**0.5
+            scale = np.abs(spectra) * data.shape[-1] ** 0.5
             np.divide(spectra, scale, out=spectra, where=scale > 0)
-        spectra[..., : (block.length + 1) // 2] *= 2
+        spectra[..., : (data.shape[-1] + 1) // 2] *= 2
         return spectra
 
     def _compute(self, block: Block) -> np.ndarray:
-        spectra, bands = self._spectra(block), self.bands_
+        envelopes = np.empty_like(block.data)
+        # A whole block's complex copies would fall out of the cache.
+        size = max(CHUNK_SAMPLES // envelopes[0].size, 1)
+        for start in range(0, len(block), size):
+            rows = slice(start, start + size)
+            np.abs(self._analytic(block.data[rows]), out=envelopes[rows])
+        return envelopes
+
+    def _analytic(self, data: np.ndarray) -> np.ndarray:
+        spectra, bands, length = self._spectra(data), self.bands_, data.shape[-1]
         if bands is None:
             bands = CANDIDATES[_kurtoses(spectra).argmax(-1)]
-        bins, edges = np.arange(spectra.shape[-1]), bands * block.length
+        bins, edges = np.arange(spectra.shape[-1]), bands * length
         spectra *= (edges[..., :1] - 1e-6 <= bins) & (bins <= edges[..., 1:] + 1e-6)
-        return np.abs(scipy.fft.ifft(spectra, block.length, norm="forward"))
+        return scipy.fft.ifft(spectra, length, norm="forward", overwrite_x=True)
 
 
 def _kurtoses(spectra: np.ndarray) -> np.ndarray:

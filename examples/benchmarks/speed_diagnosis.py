@@ -1,0 +1,155 @@
+"""SignalClassifier and its steps beside aeon and hand-written NumPy and SciPy."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import scipy.fft
+from aeon.classification.convolution_based import MiniRocketClassifier
+from aeon.classification.interval_based import QUANTClassifier
+from aeon.transformations.collection.convolution_based import MiniRocket
+from aeon.transformations.collection.interval_based import QUANTTransformer
+from harness import SMALL, WRAPPER, Case, close
+from real_data import TASKS, load_task
+from scipy.signal import get_window, hilbert
+from sklearn.linear_model import LinearRegression
+from sklearn.preprocessing import FunctionTransformer
+
+from sksignal import (
+    ConditionNormalizer,
+    ConvolutionFeatures,
+    Envelope,
+    FFTBandMean,
+    IntervalFeatures,
+    OrderFeatures,
+    Recording,
+    SignalClassifier,
+    WaveformFeatures,
+    bearing_orders,
+)
+
+RATE = 12_000
+ORDERS = bearing_orders(9, 0.3126, 1.537)  # of the bearings in the real data
+
+
+def first_folds():
+    """Return each task with the rows that its first fold trains on."""
+    tasks = {name: load_task(name) for name in TASKS}
+    return [(name, task, task.folds != 0) for name, task in tasks.items()]
+
+
+def run_ours(folds):
+    for name, task, is_train in folds:
+        train, test = (
+            [task.data[i] for i in np.flatnonzero(rows)]
+            for rows in (is_train, ~is_train)
+        )
+        orders = ORDERS if name == "cwru" else None
+        model = SignalClassifier(fault_orders=orders, random_state=0)
+        model.fit(train, task.target[is_train], task.groups[is_train]).predict(test)
+
+
+def run_peer(Classifier, folds):
+    """Train on windows that do not overlap. On the belt the speed is a channel."""
+    for name, task, is_train in folds:
+        X = np.array(task.data, dtype=float)
+        if name == "belt":
+            X = np.hstack([X, task.groups[:, None, None] * np.ones_like(X[:, :1])])
+        n = X.shape[-1] // task.window
+        windows = np.stack(np.split(X[..., : n * task.window], n, axis=-1), axis=1)
+        model = Classifier(random_state=0)
+        model.fit(np.vstack(windows[is_train]), task.target[is_train].repeat(n))
+        model.predict_proba(np.vstack(windows[~is_train]))
+
+
+def scipy_envelope(X):
+    return np.abs(hilbert(X - X.mean(axis=-1, keepdims=True)))
+
+
+def numpy_orders(X, rpm=1800):
+    """The power of three bins around the highest within 2 % of each order."""
+    taper = get_window("hann", X.shape[-1])
+    spectra = scipy.fft.rfft((X - X.mean(axis=-1, keepdims=True)) * taper)
+    power = (2 * np.abs(spectra) / taper.sum()) ** 2
+    sums = power[..., :-2] + power[..., 1:-1] + power[..., 2:]
+    lines = np.outer(list(ORDERS.values()), [1, 2, 3]) * rpm / 60 / RATE * len(taper)
+    spans = np.rint(np.outer(lines, [0.98, 1.02])).astype(int)
+    peaks = [sums[..., low - 1 : high].max(axis=-1) for low, high in spans]
+    return np.sqrt(np.stack(peaks, axis=-1) / 1.5)
+
+
+def numpy_waveform(X):
+    def spectrum(x):
+        return 4 * np.abs(scipy.fft.rfft(x * get_window("hann", n))) / n
+
+    n, mean, std = X.shape[-1], X.mean(axis=-1), X.std(axis=-1)
+    z = (X - mean[:, None]) / std[:, None]
+    squares, sizes = z * z, np.abs(z)
+    ratios = [
+        (squares * squares).mean(axis=-1),
+        z.max(axis=-1),
+        -z.min(axis=-1),
+        sizes.mean(axis=-1),
+        np.sqrt((np.diff(z) ** 2).mean(axis=-1)),
+        np.exp(np.log(spectrum(z) * n**0.5 / 2).mean(axis=-1)),
+        spectrum(sizes - sizes.mean(axis=-1, keepdims=True)).max(axis=-1),
+    ]
+    skewness = (squares * z).mean(axis=-1)
+    return np.column_stack([mean, np.log(std), skewness, *np.log(ratios)])
+
+
+def numpy_detrended_bands(X, rpm):
+    spectra = np.abs(scipy.fft.rfft(X))[:, 1:]
+    bands = np.log(spectra.reshape(len(X), 32, -1).mean(axis=-1))
+    powers = np.vander(np.log(rpm), 4)
+    return bands - LinearRegression().fit(powers, bands).predict(powers)
+
+
+def against(step, X, alternative, function, target=2.0, agree=None):
+    """Yield a case on all of ``X``, and one on a row beside a scikit-learn step."""
+    name, ours = type(step).__name__, step.fit(X).transform
+    theirs = {alternative: partial(function, X)}
+    yield Case(f"{name}, {X.shape}", partial(ours, X), theirs, target, agree)
+    if X.ndim == 2:
+        function = FunctionTransformer(function, validate=True).fit(X).transform
+    theirs = {alternative: partial(function, X[:1])}
+    yield Case(f"{name}, one row", partial(ours, X[:1]), theirs, SMALL)
+
+
+def cases() -> Iterator[Case]:
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 8192))
+    yield from against(Envelope(None), X, "scipy.signal", scipy_envelope, agree=close)
+    orders = OrderFeatures(ORDERS, n_harmonics=3, rpm=1800, sampling_rate=RATE)
+    yield from against(orders, X, "NumPy", numpy_orders)
+    yield from against(WaveformFeatures(), X, "NumPy", numpy_waveform)
+
+    rpm = rng.uniform(600, 1800, len(X))
+    runs = [Recording(x, conditions={"rpm": r}) for x, r in zip(X, rpm, strict=True)]
+    normalizer = ConditionNormalizer(FFTBandMean(log=True))
+    for n, target in (len(X), WRAPPER), (16, SMALL):
+        yield Case(
+            f"ConditionNormalizer of 32 bands, fit, {X[:n].shape}",
+            partial(normalizer.fit_transform, runs[:n]),
+            {"NumPy": partial(numpy_detrended_bands, X[:n], rpm[:n])},
+            target,
+        )
+
+    cycles = rng.normal(size=(500, 4, 512))
+    quant = QUANTTransformer().fit(cycles).transform
+    yield from against(IntervalFeatures(), cycles, "aeon's QUANT", quant)
+    rocket = MiniRocket(random_state=0).fit(cycles).transform
+    shapes = ConvolutionFeatures(random_state=0)
+    yield from against(shapes, cycles, "aeon's MiniRocket", rocket)
+
+    if "SKSIGNAL_DATA" in os.environ:
+        folds = first_folds()
+        for Peer, target in (MiniRocketClassifier, 1), (QUANTClassifier, 5):
+            peer = Peer.__name__.removesuffix("Classifier")
+            yield Case(
+                f"SignalClassifier beside {peer}, fit and predict, four real tasks",
+                partial(run_ours, folds),
+                {f"aeon's {peer}": partial(run_peer, Peer, folds)},
+                target,
+            )
