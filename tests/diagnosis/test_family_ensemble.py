@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.special import softmax
+from sklearn.feature_selection import f_classif
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+
+from sksignal import FamilyEnsembleClassifier, TimeStatsFeatures
+from sksignal.diagnosis._screening import BestColumns, separation
+from sksignal.diagnosis._stacking import fit_weights, group_folds, sample_rows
+
+FAMILIES = {
+    "fault": (TimeStatsFeatures(["mean"], channels=[0]), [LogisticRegression()]),
+    "part": (TimeStatsFeatures(["mean"], channels=[1]), [KNeighborsClassifier(1)]),
+}
+
+
+def parts():
+    """Channel 0 follows the class through noise; channel 1 names the part exactly."""
+    rng, part = np.random.default_rng(0), np.arange(20).repeat(6)
+    levels = np.c_[part % 2 + rng.normal(0, 0.4, len(part)), part]
+    return levels[..., np.newaxis] * np.ones(4), part % 2, part
+
+
+def test_groups_expose_a_family_that_only_knows_the_part():
+    X, y, part = parts()
+    model = FamilyEnsembleClassifier(FAMILIES, random_state=0)
+    fault, memory = model.fit(X, y).validation_["weight"]
+    assert memory > fault
+    model.fit(X, y, groups=part)
+    assert model.feature_names_.tolist() == ["fault__ch0_mean"]
+    assert_allclose(model.feature_importances_, [1])
+
+
+def test_without_folds_the_preferred_family_decides():
+    X, y, _ = parts()
+    model = FamilyEnsembleClassifier(FAMILIES, preferred="fault").fit(X, y, groups=y)
+    assert np.isnan(model.validation_["score"]).all()
+    assert list(model.transformers_) == ["fault"]
+
+
+def test_the_weights_are_those_that_drew_the_labels():
+    rng = np.random.default_rng(0)
+    scores, truth = rng.normal(size=(8000, 3, 3)), [2, 0.5, 0]
+    codes = rng.multinomial(1, softmax(scores @ truth, axis=1)).argmax(axis=1)
+    weights = fit_weights(scores, codes, np.ones(8000), np.ones(3))
+    assert_allclose(weights, truth, atol=0.08)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 7)), min_size=1))
+def test_folds_split_no_group_and_test_only_known_classes(rows):
+    codes, groups = np.transpose(rows)
+    for train, test in group_folds(codes, groups, 5, np.random.RandomState(0)):
+        assert not set(groups[train]) & set(groups[test])
+        assert set(codes[test]) <= set(codes[train])
+
+
+def test_sampling_spares_rare_classes():
+    codes = np.repeat([0, 1, 2], [500, 10, 300])
+    rows = sample_rows(codes, 100, np.random.RandomState(0))
+    assert np.bincount(codes[rows]).tolist() == [45, 10, 45]
+
+
+def test_screening_ranks_as_the_f_statistic_does():
+    table, codes = np.random.default_rng(0).normal(size=(30, 20)), np.arange(30) % 3
+    share, F = separation(table, codes), f_classif(table, codes)[0]
+    assert_allclose(share / (1 - share) * 27 / 2, F)
+    assert set(BestColumns(3).fit(table, codes).columns_) == set(np.argsort(F)[-3:])
+
+
+@pytest.mark.parametrize(
+    "bad", [{"families": {}}, {"preferred": "other"}, {"n_folds": 1}]
+)
+def test_bad_parameters_are_named(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        FamilyEnsembleClassifier(**bad).fit(*parts())
