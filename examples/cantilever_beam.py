@@ -15,7 +15,6 @@ import os
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import StandardScaler
 
 from sksignal import (
     DWTBands,
@@ -63,7 +62,6 @@ chain = make_pipeline(
     DWTBands("haar", 3, approximations="all"),
     SlidingWindow(1),
     Flatten(),
-    StandardScaler(),
     LevenbergMarquardtClassifier(
         7, activation="sigmoid", loss="squared_error", random_state=0
     ),
@@ -74,15 +72,16 @@ figure, axes = plt.subplots(4, 2, figsize=(11, 8), layout="constrained")
 for fault, spectrum, bands in zip(
     FAULTS, specimens, chain[:3].transform(specimens), strict=True
 ):
+    style = {"linewidth": 2.5 if fault == "sound" else 1}  # the three nearly coincide
     for ax, name, lines in zip(
         axes[0], spectrum.channel_names, spectrum.data, strict=True
     ):
-        ax.semilogy(8 * np.arange(1, 200), lines[1:200], label=fault, linewidth=1)
+        ax.semilogy(8 * np.arange(1, 200), lines[1:200], label=fault, **style)
         ax.set(title=f"{name} spectrum", xlabel="Hz")
     for ax, name, band in zip(
         axes[1:].T.flat, bands.channel_names[6:], bands.data[6:], strict=True
     ):
-        ax.plot(np.arange(100) / 3.2, band[:100], linewidth=1)
+        ax.plot(np.arange(100) / 3.2, band[:100], **style)
         ax.set(title=name.replace("_", " "), xlabel="ms", ylabel="m/s²")
 figure.legend(
     *axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3
@@ -98,30 +97,27 @@ levels = make_pipeline(
     LevenbergMarquardtClassifier(random_state=0),
 ).fit(X, y)
 
-rows = {}
+rows, per_sample = {}, window_scorer("accuracy")
 for position, seed in [(0.1, 1), (0.18, 2)]:
     spectra, labels = measure(position, seed)
-    holes = [
-        spectrum
-        for spectrum, label in zip(spectra, labels, strict=True)
-        if label == "hole"
-    ]
+    holes = [spectra[i] for i in np.flatnonzero(labels == "hole")]
     for name, X_test, y_test in [
         ("all beams", spectra, labels),
         ("holes", holes, ["hole"] * len(holes)),
     ]:
         rows[f"{name}, fault at {1000 * position:.0f} mm"] = {
-            "paper's chain, per sample": window_scorer("accuracy")(
-                chain, X_test, y_test
-            ),
+            "paper's chain, per sample": per_sample(chain, X_test, y_test),
             "paper's chain, per beam": chain.score(X_test, y_test),
             "band levels, per beam": levels.score(X_test, y_test),
         }
 accuracy = pd.DataFrame.from_dict(rows, orient="index")
 print(accuracy.round(3).to_string())
 
-ax = accuracy.plot.barh(figsize=(8, 4), xlim=(0, 1), xlabel="accuracy on new beams")
+ax = accuracy.plot.barh(figsize=(8, 4), xlim=(0, 1), xlabel="accuracy, simulated beams")
 ax.invert_yaxis()
+ax.axvline(1 / 3, color="lightgray", zorder=0)  # chance
+for bars in ax.containers:
+    ax.bar_label(bars, fmt="%.2f", padding=3, fontsize="small")
 ax.legend(loc="lower center", bbox_to_anchor=(0.35, 1), ncols=3, fontsize="small")
 ax.figure.savefig("cantilever_beam_accuracy.png", bbox_inches="tight")
 
@@ -130,7 +126,7 @@ ax.figure.savefig("cantilever_beam_accuracy.png", bbox_inches="tight")
 # sound beams. The paper reports 1, 1/2 and 1/4. Here the faults move the modes by
 # under 1 %, and the index stays near 1.
 d1 = chain[:3].transform(X)
-sound = [signal for signal, label in zip(d1, y, strict=True) if label == "sound"]
+sound = [d1[i] for i in np.flatnonzero(y == "sound")]
 life = ServiceLifeEstimator(channels=["acceleration_d1_800-1600Hz"]).fit(sound)
 index = pd.Series(life.predict(d1)).groupby(y).quantile([0.25, 0.5, 0.75]).unstack()
 print("\nQuartiles of the service-life index", index.loc[FAULTS].round(2), sep="\n")

@@ -42,10 +42,10 @@ parser = argparse.ArgumentParser(description="The conveyor paper's study, simula
 parser.add_argument("--full", action="store_true", help="384,200 windows per length")
 parser.add_argument("--paper-networks", action="store_true", help="on raw samples")
 parser.add_argument("--device", default="cpu", help="where the networks train")
-parser.add_argument("--target", type=float, default=0.85, help="sufficient accuracy")
+parser.add_argument("--target", type=float, default=0.9, help="sufficient accuracy")
 arguments = parser.parse_args()
 
-n_runs, lengths, step, epochs = 40, [80, 160, 320, 640, 1280, 2000], 128, 12
+n_runs, lengths, step, epochs = 40, [80, 160, 320, 640, 1280, 2000], 64, 12
 cv, n_jobs = GroupKFold(3), -1
 if arguments.full:
     step, epochs, cv = 1, 20, GroupShuffleSplit(1, test_size=0.2, random_state=0)

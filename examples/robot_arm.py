@@ -108,7 +108,7 @@ for inputs, (curves, *matrices) in zip(
 ):
     for network, ax in zip(["MLP", "Jordan"], matrices, strict=True):
         losses = models[inputs, network][-1].loss_curve_
-        curves.semilogy(np.arange(len(losses)) + 1, losses, label=network)
+        curves.plot(np.arange(len(losses)) + 1, losses, label=network)
         ConfusionMatrixDisplay.from_predictions(
             np.char.replace(y_test, "joint ", ""),
             np.char.replace(predictions[inputs, network], "joint ", ""),
@@ -119,5 +119,6 @@ for inputs, (curves, *matrices) in zip(
         )
         ax.set(title=f"{network}, {inputs}", xlabel="predicted", ylabel="faulty joints")
     curves.set(title=f"Training on {inputs}", xlabel="iteration", ylabel="loss")
+    curves.set_ylim(bottom=0)
     curves.legend()
 figure.savefig("robot_arm_networks.png")

@@ -53,9 +53,8 @@ def beam_score(model, X, beam):
 
 def show(title, rows):
     table = pd.DataFrame(rows).T
-    print(
-        title, table.assign(mean=table.mean(axis=1)).round(4), "", sep="\n", flush=True
-    )
+    table["mean"] = table.mean(axis=1)
+    print(f"{title}\n{table.round(4)}\n", flush=True)
 
 
 def main():
@@ -79,18 +78,15 @@ def main():
     )
 
     bands = [GaussianDenoiser(1), DWTBands("haar", 3, approximations="all")]
-    network = LevenbergMarquardtClassifier(7, random_state=0, **PAPER)
-    chain = make_pipeline(
-        *bands, SlidingWindow(1), Flatten(), StandardScaler(), network
-    )
-    print(
-        f"Real beam, the paper's Haar chain: {beam_score(chain, beam.data, beam):.4f}\n"
-    )
+    rows = []
+    for seed in SEEDS[:3]:  # each takes over a minute
+        network = LevenbergMarquardtClassifier(7, random_state=seed, **PAPER)
+        chain = make_pipeline(*bands, SlidingWindow(1), Flatten(), network)
+        rows.append({"MLP, paper's": beam_score(chain, beam.data, beam)})
+    show("Real beam: balanced accuracy of the paper's Haar chain, by seed", rows)
 
     d1 = [x[:1] for x in make_pipeline(*bands).fit_transform(np.array(beam.data))]
-    sound = [
-        x for x, label in zip(d1, beam.target, strict=True) if "damage" not in label
-    ]
+    sound = [d1[i] for i in np.flatnonzero(beam.target == "healthy")]
     index = pd.Series(ServiceLifeEstimator().fit(sound).predict(d1))
     print("Real beam: quartiles of the service-life index on the d1 band")
     print(index.groupby(beam.target).quantile([0.25, 0.5, 0.75]).unstack().round(2))

@@ -51,8 +51,7 @@ def against(name, step, X, alternative, function, target=2.0, agree=close):
         target,
         agree,
     )
-    # scikit-learn's validation refuses complex numbers.
-    theirs = FunctionTransformer(function, validate=np.isrealobj(X)).fit(X).transform
+    theirs = FunctionTransformer(function, validate=True).fit(X).transform
     yield Case(
         f"{name}, one row",
         partial(ours, X[:1]),
@@ -72,7 +71,7 @@ def cases() -> Iterator[Case]:
     yield from against(
         "InverseFFT",
         InverseFFT(),
-        scipy.fft.rfft(X),
+        np.abs(scipy.fft.rfft(X)),
         "scipy.fft",
         scipy.fft.irfft,
         WRAPPER,
