@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 from harness import best_time, peak_megabytes
+from sklearn.datasets import make_classification
 
 import sksignal as ss
 
@@ -80,6 +81,16 @@ def conveyor_windows():
     yield "The conveyor paper's 384,200 windows, worst length, MB", peak, 200
 
 
+def rules():
+    model = ss.GeneticNeuroFuzzyClassifier(random_state=0)
+    for rows, columns, limit in [(19, 789, 5), (100_000, 48, 60)]:
+        table = make_classification(
+            rows, columns, n_informative=8, n_classes=3, random_state=0
+        )
+        seconds, _ = best_time(partial(model.fit, *table))
+        yield f"Fitting fuzzy rules to {rows:,} x {columns}, s", seconds, limit
+
+
 def stream():
     y = np.arange(40) % 2
     X = rng.standard_normal((40, 3, 5120)) * (1 + y[:, None, None])
@@ -93,5 +104,5 @@ def stream():
 
 def figures():
     """Yield a name, the measured value and its limit."""
-    for group in (start_up, growth, conveyor_windows, stream):
+    for group in (start_up, growth, conveyor_windows, rules, stream):
         yield from group()
