@@ -81,9 +81,8 @@ def reading_cases(folder, rng):
 
     for n_files, length in [(20, 100_000), (100, 10_000)]:
         (root := folder / str(length) / "sound").mkdir(parents=True)
-        write_text(root / "0.csv.gz", rng.normal(size=(2, length)))
-        for i in range(1, n_files):
-            (root / f"{i}.csv.gz").write_bytes((root / "0.csv.gz").read_bytes())
+        for i in range(n_files):
+            write_text(root / f"{i}.csv.gz", rng.normal(size=(2, length)))
         paths = sorted(root.iterdir())
         yield Case(
             f"load_recordings, {n_files} csv.gz of 2 x {length:,}",

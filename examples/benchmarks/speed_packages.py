@@ -16,7 +16,7 @@ from real_data import load_task
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline as stock_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from sksignal import SlidingWindow, TimeStatsFeatures, make_pipeline, window_scorer
 
@@ -105,23 +105,27 @@ def study_cases():
         pipeline = seglearn.Pype(stock_pipeline(*steps).steps)
         return search(pipeline, "segment__width", [x.T for x in arrays], n_jobs=n_jobs)
 
-    def with_tsfresh():
-        """Extract once per length, which is the fastest way to use it."""
+    def with_tsfresh(is_in_pipeline):
+        """Extract in every fold, as a pipeline does, or just once per length."""
+        step = FunctionTransformer(tsfresh_features)
+        pipeline = stock_pipeline(step if is_in_pipeline else None, *model)
         scores = []
         for length in LENGTHS:
             windows = np.vstack([windows_of(x, length, length) for x in arrays])
             count = len(windows) // len(arrays)
-            rows = tsfresh_features(windows), np.repeat(y, count)
+            X = windows if is_in_pipeline else tsfresh_features(windows)
             split = PredefinedSplit(np.repeat(belt.folds, count))
             scores.append(
-                cross_val_score(stock_pipeline(*model), *rows, cv=split).mean()
+                cross_val_score(pipeline, X, np.repeat(y, count), cv=split).mean()
             )
         return scores
 
     agree = partial(np.testing.assert_allclose, atol=0.005)
     title = "Whole study on the belt data"
     yield Case(title, ours, {"seglearn": with_seglearn}, 5, agree)
-    yield Case(title, ours, {"tsfresh": with_tsfresh}, 20, agree)
+    for name, is_in_pipeline in [("in a pipeline", True), ("run once a length", False)]:
+        others = {f"tsfresh, {name}": partial(with_tsfresh, is_in_pipeline)}
+        yield Case(title, ours, others, 20, agree)
     others = {"seglearn, two jobs": partial(with_seglearn, 2)}
     yield Case(f"{title}, two jobs", partial(ours, 2), others, 5, agree)
     yield Case(
