@@ -29,6 +29,7 @@ PIECES = 4  # windows in a steady recording, or in a run of one label
 STEADY_LENGTHS = (16, 2**14)  # unless the revolutions need more
 REVOLUTIONS = 64  # in a window, so that a bin is under 1 % of a fault order
 HIGHEST_ORDER = 16
+FINE_LENGTH = 4096  # past it, one even band may hold several of the shaft's lines
 MAX_WINDOWS = 5000  # that the ensemble trains on
 FAULT_EVIDENCE = 20  # independent examples that the training windows count as
 FASTEST_KNOCK_HZ = 500  # where no speed is known: order 16 at 1875 rpm
@@ -79,6 +80,11 @@ def choose_families(
     }
     if (orders := _shaft_orders(survey.turns, length)) is not None:
         families["orders"] = _normalized(orders, survey), [forest, linear]
+    elif (rate := survey.recordings.sampling_rate) and length > FINE_LENGTH:
+        families["octaves"] = (
+            _normalized(_octaves(rate, length), survey),
+            [forest, linear],
+        )
 
     if fault_orders is not None:
         # These columns share one scale, on which standardising would only lift noise.
@@ -142,6 +148,12 @@ def _shaft_orders(turns: np.ndarray, length: int) -> OrderFeatures | None:
         bands=np.linspace(0, highest, n_bands + 1).tolist(),
         log=True,
     )
+
+
+def _octaves(rate: float, length: int) -> FFTBandMean:
+    """Return bands that widen with the frequency, from two bins up."""
+    edges = np.unique(2 * np.geomspace(1, length // 4, 96).round()) * rate / length
+    return FFTBandMean(edges=edges.tolist(), window="hann", log=True)
 
 
 def _knocks(survey: Survey, length: int) -> Any:

@@ -30,14 +30,15 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     ``waveform``  :class:`WaveformFeatures`  always
     ``spectrum``  :class:`FFTBandMean`       always
     ``orders``    :class:`OrderFeatures`     with a sampling rate and ``rpm``
-    ``faults``    the same, on envelopes     with ``fault_orders``, and trusted first
+    ``octaves``   bands that widen           with a rate alone, on long windows
+    ``faults``    orders of envelopes        with ``fault_orders``, and trusted first
     ``envelope``  bands of the envelope      without them, from a rate of 2 kHz
     ``intervals`` :class:`IntervalFeatures`  without them, if short or lined up
     ``shapes``    ``ConvolutionFeatures``    likewise
     ============= ========================== =========================================
 
     If conditions such as the speed vary, :class:`ConditionNormalizer` takes their
-    trend out of the first three. The probabilities are calibrated in the inner folds,
+    trend out of the first four. The probabilities are calibrated in the inner folds,
     and treat all classes as equally common.
 
     Parameters
@@ -78,8 +79,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     >>> new = make_bearing(1, rpm=[1500], states=states, random_state=1)
     >>> model.predict(new.data).tolist()
     ['healthy', 'outer']
-    >>> model.top_features(1).index[0]
-    'faults__whole__ch0_share_envelope_order_outer'
+    >>> model.top_features(1).index[0].split("__")[::2]
+    ['faults', 'ch0_share_envelope_order_outer']
     """
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012

@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from sksignal.core import balance_weights
 
 PRIOR_STRENGTH = 1.0  # in groups: how much evidence it takes to move a weight
+FAINT = 0.01
 
 
 def sample_rows(codes: np.ndarray, most: int, rng: np.random.RandomState) -> np.ndarray:
@@ -63,4 +64,6 @@ def fit_weights(
         value = pull @ (weights - prior) / 2 - likelihood
         return value, np.tensordot(errors, scores) + pull
 
-    return minimize(loss, prior, jac=True, bounds=[(0, None)] * len(prior)).x
+    weights = minimize(loss, prior, jac=True, bounds=[(0, None)] * len(prior)).x
+    # If no member validates, a faint opinion still beats naming the first class.
+    return weights if weights.any() else FAINT * prior

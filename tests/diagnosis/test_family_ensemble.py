@@ -50,6 +50,12 @@ def test_the_weights_are_those_that_drew_the_labels():
     assert_allclose(weights, truth, atol=0.08)
 
 
+def test_members_that_all_fail_keep_a_faint_weight():
+    codes = np.arange(100) % 2
+    wrong = np.eye(2)[1 - codes][..., np.newaxis]
+    assert 0 < fit_weights(wrong, codes, np.ones(100), np.ones(1))[0] < 0.1
+
+
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 7)), min_size=1))
 def test_folds_split_no_group_and_test_only_known_classes(rows):
     codes, groups = np.transpose(rows)

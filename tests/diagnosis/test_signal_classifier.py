@@ -69,6 +69,14 @@ def test_bare_arrays_with_a_rate_are_diagnosed_by_their_envelope():
     assert model.top_features(10).index.str.startswith("envelope__").any()
 
 
+def test_low_lines_are_told_apart_at_a_high_rate():
+    rng, y = np.random.default_rng(0), np.arange(24) % 2
+    angles = 2 * np.pi * np.outer(25 + 25 * y, np.arange(12_000) / 25_000)
+    X = np.sin(angles + rng.uniform(0, 7, (24, 1))) + rng.normal(0, 3, angles.shape)
+    model = small(sampling_rate=25_000).fit(X[:12], y[:12])
+    assert model.score(X[12:], y[12:]) == 1
+
+
 def test_a_small_change_of_level_shows_between_the_trained_speeds():
     def runs(speeds):
         rpm, y = np.repeat(speeds, 2), np.tile([0, 1], len(speeds))
