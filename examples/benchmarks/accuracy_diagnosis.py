@@ -106,7 +106,7 @@ def main():
         tasks = {name: robot_task(name) for name in ROBOT}
         tasks |= {name: bundled_task(name) for name in BUNDLED}
         table = pd.DataFrame({name: beside_peers(*t) for name, t in tasks.items()})
-        print(table.assign(mean=table.mean(axis=1)).T.round(3))
+        print(table.assign(mean=table.mean(axis=1)).T.round(3).to_string())
         return
 
     given = args.given
