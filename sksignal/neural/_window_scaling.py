@@ -8,8 +8,8 @@ from sksignal.core import Block, WindowArray, channel_moments, row_moments
 SAMPLE_WINDOWS = 4096
 # Differences this far below a channel's own size are taken for rounding error.
 RESOLUTION = 1e-4
-# Per channel: mean, standard deviation, highest and lowest sample, skewness, kurtosis.
-N_LEVELS = 6
+# Per channel: mean, standard deviation, skewness and kurtosis.
+N_LEVELS = 4
 
 
 def fit_scaling(windows: WindowArray, *, per_window: bool) -> dict[str, np.ndarray]:
@@ -62,8 +62,7 @@ def _samples_and_levels(
         np.einsum("wct,wct->wc", squares, factor) / block.length
         for factor in (samples, squares)
     ]
-    distribution = np.arcsinh([samples.max(axis=2), samples.min(axis=2), *moments])
-    return samples, np.hstack([mean, np.log(std), *distribution])
+    return samples, np.hstack([mean, np.log(std), *np.arcsinh(moments)])
 
 
 def _standardise(block: Block, mean: np.ndarray, std: np.ndarray) -> np.ndarray:
