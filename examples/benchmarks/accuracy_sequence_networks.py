@@ -41,7 +41,5 @@ for name in arguments.tasks:
             )
             seconds = time.perf_counter() - start
             score = balanced_accuracy_score(task.target, predicted)
-            print(
-                f"{name} {Network.__name__} seed {seed}: {score:.3f} in {seconds:.0f} s",
-                flush=True,
-            )
+            run = f"{name} {Network.__name__} seed {seed}"
+            print(f"{run}: {score:.3f} in {seconds:.0f} s", flush=True)

@@ -8,6 +8,11 @@ import pandas as pd
 from sksignal.core import check_choice
 
 
+def mean_score(grouped: Any) -> pd.Series:
+    """Return each group's mean, which is missing if any fold's score is."""
+    return grouped.mean().where(grouped.count() == grouped.size())
+
+
 class CurveDisplay:
     """Base of the displays, which draw a tidy table with a row per fold and metric."""
 
@@ -35,7 +40,7 @@ class CurveDisplay:
     def _draw(self, scores: pd.DataFrame, x: str, style: Mapping[str, Any]) -> None:
         """Draw the mean over the folds, in a band of one standard deviation."""
         by_x = scores.groupby(x)["score"]
-        mean, std = by_x.mean(skipna=False), by_x.std(ddof=0)
+        mean, std = mean_score(by_x), by_x.std(ddof=0)
         (line,) = self.ax_.plot(
             mean.index, mean, **{"marker": "o", "markersize": 4, **style}
         )

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
 
 from sksignal.core import check_count, model_steps
-from sksignal.model_selection._display import CurveDisplay
+from sksignal.model_selection._display import CurveDisplay, mean_score
 from sksignal.model_selection._study import Study, name_models
 from sksignal.pipeline import cut_model
 from sksignal.windowing import SlidingWindow
@@ -233,7 +233,7 @@ def _run(study: Study, name: Any, model: Any, length: int, fold: int) -> list[di
 
 def _shortest_lengths(curve: pd.DataFrame, target: float) -> pd.Series:
     keys = ["model", "metric"]
-    means = curve.groupby([*keys, "length"], sort=False)["score"].mean(skipna=False)
+    means = mean_score(curve.groupby([*keys, "length"], sort=False)["score"])
     means = means.reset_index("length")
     # A mean that equals the target may come out a rounding error below it.
     reached = means["length"].where(means["score"] >= target - 1e-12)

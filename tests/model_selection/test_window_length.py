@@ -158,3 +158,10 @@ def test_display_shows_mean_spread_and_names_as_they_are(shifted, by_mean):
     assert legend == [f"{name} (from 64)", "target 0.9"]
     with pytest.raises(ValueError, match="accuracy"):
         display.plot(metric="f1")
+
+
+def test_a_fold_without_a_score_leaves_its_length_without_a_mean():
+    curve = pd.DataFrame({"length": [8, 8, 16, 16], "score": [1, np.nan, 1, 0.9]})
+    display = WindowLengthDisplay(curve.assign(model="forest", metric="roc_auc")).plot()
+    np.testing.assert_allclose(display.lines_[0].get_ydata(), [np.nan, 0.95])
+    assert display.shortest_length(0.9)["forest"] == 16
