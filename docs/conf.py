@@ -39,3 +39,12 @@ sphinx_gallery_conf = {
     "abort_on_example_error": True,
     "download_all_examples": False,
 }
+
+
+def is_inherited(app, domain, node):
+    """Inherited docstrings refer to labels in scikit-learn's own manual."""
+    return "docstring of sklearn." in (node.parent.source or "") or None
+
+
+def setup(app):
+    app.connect("warn-missing-reference", is_inherited, priority=100)
