@@ -1,5 +1,7 @@
 """Build the manual with: sphinx-build --fail-on-warning docs docs/_build"""
 
+from docutils.utils import get_source_line
+
 import sksignal
 
 project = "sksignal"
@@ -41,10 +43,10 @@ sphinx_gallery_conf = {
 }
 
 
-def is_inherited(app, domain, node):
+def unlink_inherited(app, env, node, text):
     """Inherited docstrings refer to labels in scikit-learn's own manual."""
-    return "docstring of sklearn." in (node.parent.source or "") or None
+    return text if "docstring of sklearn." in str(get_source_line(node)) else None
 
 
 def setup(app):
-    app.connect("warn-missing-reference", is_inherited, priority=100)
+    app.connect("missing-reference", unlink_inherited)

@@ -113,18 +113,19 @@ for position, seed in [(0.1, 1), (0.18, 2)]:
 accuracy = pd.DataFrame.from_dict(rows, orient="index")
 print(accuracy.round(3).to_string())
 
-ax = accuracy.plot.barh(figsize=(8, 4), xlim=(0, 1), xlabel="accuracy, simulated beams")
+figure, ax = plt.subplots(figsize=(9, 4), layout="constrained")
+accuracy.plot.barh(ax=ax, xlim=(0, 1), xlabel="accuracy, simulated beams")
 ax.invert_yaxis()
 ax.axvline(1 / 3, color="lightgray", zorder=0)  # chance
 for bars in ax.containers:
     ax.bar_label(bars, fmt="%.2f", padding=3, fontsize="small")
 ax.legend(loc="lower center", bbox_to_anchor=(0.35, 1), ncols=3, fontsize="small")
-ax.figure.savefig("cantilever_beam_accuracy.png", bbox_inches="tight")
+figure.savefig("cantilever_beam_accuracy.png")
 
 # %%
 # Service life: the spread of a Gaussian through the peaks of the d1 band, relative to
 # sound beams. The paper reports 1, 1/2 and 1/4. Here the faults move the modes by
-# under 1 %, and the index stays near 1.
+# under 1 % and the spread mostly sits at its bound, so the index stays near 1.
 d1 = chain[:3].transform(X)
 sound = [d1[i] for i in np.flatnonzero(y == "sound")]
 life = ServiceLifeEstimator(channels=["acceleration_d1_800-1600Hz"]).fit(sound)

@@ -115,19 +115,19 @@ for metric, rows in curve.groupby("metric", sort=False):
 times = curve.pivot_table("fit_time", "model", "seconds", sort=False)
 print(f"\nTraining time in seconds\n{times.round(1)}")
 
-figure, (left, right) = plt.subplots(
-    1, 2, figsize=(12, 4.5), sharey=True, layout="constrained"
-)
-display = WindowLengthDisplay(curve).plot(left, target=arguments.target)
+figure, ax = plt.subplots(layout="constrained")
+display = WindowLengthDisplay(curve).plot(ax, target=arguments.target)
+ax.set_title("Window length (simulated conveyor)")
+figure.savefig("conveyor_lengths.png", dpi=120)
 print(f"\nShortest window with an accuracy of {arguments.target:.0%}")
 for name, length in display.shortest_length(arguments.target).fillna(0).items():
     print(f"{name:20}", f"{length / 400:g} s" if length else "none of these")
 
 # %%
 # The LSTM learns once from windows of 1.6 s, and is tested at eleven levels of noise.
+figure, ax = plt.subplots(layout="constrained")
 NoiseRobustnessDisplay.from_estimator(
-    models["LSTM"], X, y, ax=right, random_state=0, **folds
+    models["LSTM"], X, y, ax=ax, random_state=0, **folds
 )
-left.set_title("Window length (simulated conveyor)")
-right.set_title("The LSTM under noise, at 1.6 s")
-figure.savefig("conveyor_load.png", dpi=120)
+ax.set_title("The LSTM under noise, at 1.6 s")
+figure.savefig("conveyor_noise.png", dpi=120)
