@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.callback import CallbackSupportMixin, with_callbacks
 from sklearn.utils import check_random_state
@@ -305,6 +306,11 @@ def _group_codes(groups: Any, n_rows: int) -> np.ndarray | None:
         raise ValueError(
             f"groups has the shape {np.shape(groups)}, but needs one entry for each of "
             f"the {n_rows} rows."
+        )
+    if (is_missing := np.asarray(pd.isna(groups))).any():
+        raise ValueError(
+            f"groups is missing for row {is_missing.argmax()}. Fill it in, or drop "
+            "that row."
         )
     return np.unique(groups, return_inverse=True)[1]
 

@@ -1,7 +1,7 @@
 """From a classifier inside any model to its rules, in the user's names and units."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,7 @@ SCALERS = (
     preprocessing.RobustScaler,
     preprocessing.StandardScaler,
 )
+LOST = -1  # the place of a column that is no single input, as pandas gives it
 
 
 @dataclass
@@ -88,7 +89,7 @@ class Readout:
         """
         values = np.array(values, dtype=float)
         with warnings.catch_warnings(action="ignore"):
-            return _unscale(self._steps, values, np.arange(values.shape[1]))
+            return _unscale(self._steps, values, np.arange(values.shape[1]))[0]
 
     def rows(self, X: Any, y: Any = None) -> Rows:
         """Take the model's input, and any labels, as far as the classifier."""
@@ -161,42 +162,71 @@ class Readout:
         return kind([(f"step{number}", step) for number, step in enumerate(steps)])
 
 
-def _unscale(steps: list, values: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Trace these columns of the last step's output back as far as they stay one."""
-    if not steps or not len(columns):
-        return values
-    *earlier, step = steps
+def _unscale(
+    steps: list, values: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Trace these columns of the last step's output back as far as they stay one.
+
+    Return their values there, and their places in the first step's input, or LOST.
+    """
+    values, columns = values.copy(), columns.copy()
+    for step in reversed(steps):
+        if (traced := columns != LOST).any():
+            values[:, traced], columns[traced] = _undo(
+                step, values[:, traced], columns[traced]
+            )
+    return values, columns
+
+
+def _undo(
+    step: Any, values: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Trace columns back through one step."""
     if isinstance(step, SCALERS):
-        full = np.zeros((len(values), step.n_features_in_))
-        full[:, columns] = values
+        # A union may hold one input twice, so each repeat gets rows of its own.
+        repeats = pd.Series(columns).groupby(columns).cumcount().to_numpy()
+        rows = np.arange(len(values))[:, np.newaxis] + repeats * len(values)
+        full = np.zeros((rows.max() + 1, step.n_features_in_))
+        full[rows, columns] = values
         names = getattr(step, "feature_names_in_", None)
         full = full if names is None else pd.DataFrame(full, columns=names)
-        values = np.asarray(step.inverse_transform(full))[:, columns]
-        return _unscale(earlier, values, columns)
-    if isinstance(step, SelectorMixin):
-        return _unscale(earlier, values, step.get_support(indices=True)[columns])
-    if isinstance(step, SimpleImputer | KNNImputer):
-        is_one_to_one = len(step.get_feature_names_out()) == step.n_features_in_
-        return _unscale(earlier if is_one_to_one else [], values, columns)
-    for part, start, stop in _side_by_side(step):
-        own = (columns >= start) & (columns < stop)
-        values[:, own] = _unscale(
-            model_steps(part), values[:, own], columns[own] - start
+        return np.asarray(step.inverse_transform(full))[rows, columns], columns
+    if isinstance(step, preprocessing.FunctionTransformer) and step.func is None:
+        return values, columns  # what "passthrough" becomes
+    if isinstance(step, SelectorMixin | SimpleImputer | KNNImputer):
+        return values, _input_names(step).get_indexer(
+            step.get_feature_names_out()[columns]
         )
-    return values
+    sources = np.full_like(columns, LOST)
+    for name, part, span, inputs in _side_by_side(step):
+        own = (columns >= span.start) & (columns < span.stop)
+        weight = (step.transformer_weights or {}).get(name, 1)
+        values[:, own], places = _unscale(
+            model_steps(part), values[:, own] / weight, columns[own] - span.start
+        )
+        sources[own] = places if inputs is None else np.append(inputs, LOST)[places]
+    return values, sources
 
 
-def _side_by_side(step: Any) -> list[tuple[Any, int, int]]:
-    """List the transformers in a union or column transformer, with their columns."""
+def _input_names(step: Any) -> pd.Index:
+    unnamed = [f"x{i}" for i in range(getattr(step, "n_features_in_", 0))]
+    return pd.Index(getattr(step, "feature_names_in_", unnamed))
+
+
+def _side_by_side(step: Any) -> Iterator[tuple[str, Any, slice, Any]]:
+    """Yield a composite's parts, with their outputs and their inputs (None for all)."""
     if isinstance(step, ColumnTransformer):
-        spans = step.output_indices_
-        return [
-            (part, spans[n].start, spans[n].stop) for n, part, _ in step.transformers_
-        ]
-    parts, start = [], 0
-    for _, part in step.transformer_list if isinstance(step, FeatureUnion) else []:
-        if part != "drop":
-            stop = start + len(part.get_feature_names_out())
-            parts.append((part, start, stop))
-            start = stop
-    return parts
+        names = _input_names(step)
+        places = pd.Series(range(len(names)), names)
+        for name, part, chosen in step.transformers_:
+            keys = [chosen.start, chosen.stop] if isinstance(chosen, slice) else chosen
+            by_name = any(isinstance(key, str) for key in np.ravel(keys))
+            inputs = places.loc[chosen] if by_name else places.iloc[chosen]
+            yield name, part, step.output_indices_[name], np.ravel(inputs)
+    elif isinstance(step, FeatureUnion):
+        start = 0
+        for name, part in step.transformer_list:
+            if part != "drop":
+                stop = start + len(part.get_feature_names_out())
+                yield name, part, slice(start, stop), None
+                start = stop

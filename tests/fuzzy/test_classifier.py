@@ -296,3 +296,9 @@ def test_bad_groups_and_a_single_class_are_refused(wine, quick):
         quick.fit(X, y, groups=[1, 2])
     with pytest.raises(ValueError, match="only one class"):
         quick.fit(X[:9], y[:9])
+
+
+@pytest.mark.parametrize("groups", [["a", None, "b", "b"], [1, np.nan, 2, 2]])
+def test_a_missing_group_is_named(groups):
+    with pytest.raises(ValueError, match="groups is missing for row 1"):
+        GeneticNeuroFuzzyClassifier().fit(np.eye(4), [0, 1, 0, 1], groups=groups)

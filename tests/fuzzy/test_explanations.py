@@ -2,10 +2,11 @@ import re
 from copy import deepcopy
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import pipeline
-from sklearn.compose import make_column_transformer
+from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectKBest
@@ -19,6 +20,7 @@ from sklearn.preprocessing import (
 )
 
 from sksignal import (
+    GeneticNeuroFuzzyClassifier,
     Recording,
     SlidingWindow,
     TimeStatsFeatures,
@@ -159,3 +161,37 @@ def test_misuse_is_named(wine, wine_model, quick):
         export_rules(wine_model, X, y[:3])
     with pytest.raises(ValueError, match="13 inputs"):
         export_rules(wine_model, feature_names=["a"])
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [
+            pipeline.FeatureUnion(
+                [("a", StandardScaler())], transformer_weights={"a": 100}
+            )
+        ],
+        [
+            StandardScaler(),
+            pipeline.FeatureUnion([("a", "passthrough"), ("b", MinMaxScaler())]),
+        ],
+        [StandardScaler(), ColumnTransformer([("a", "passthrough", [0])])],
+        [
+            StandardScaler().set_output(transform="pandas"),
+            ColumnTransformer([("a", MinMaxScaler(), ["rms"]), ("b", "drop", [1])]),
+        ],
+    ],
+)
+def test_units_come_back_through_weights_and_passthrough(steps):
+    X = pd.DataFrame({"rms": [90.0, 100, 110, 280, 300, 330], "flat": 1.0})
+    rules = GeneticNeuroFuzzyClassifier((2, 2), n_generations=1, random_state=0)
+    model = pipeline.Pipeline(
+        [(str(i), step) for i, step in enumerate([*steps, rules])]
+    )
+    model.fit(X, [0, 0, 0, 1, 1, 1])
+    at_100, at_110 = np.asarray(model[:-1].transform(X))[1:3]
+    rules.centers_[0] = at_100
+    rules.widths_[0] = np.where(at_110 > at_100, at_110 - at_100, np.inf)
+    first = export_rules(model).split("THEN")[0]
+    ranges = re.findall(r"is about (\S+) \((\S+) to (\S+)\)", first)
+    assert {tuple(map(float, found)) for found in ranges} == {(100, 90, 110)}
