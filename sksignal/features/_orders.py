@@ -57,7 +57,7 @@ class OrderFeatures(FeatureTransformer):
     log : bool, default=False
         Return natural logarithms.
     rpm : float, optional
-        The shaft speed of recordings that have no ``rpm`` condition.
+        The shaft speed, if none of the recordings has an ``rpm`` condition.
     sampling_rate : float, optional
         In Hz, for bare arrays.
     channels : sequence of int or str, optional
@@ -184,8 +184,8 @@ class OrderFeatures(FeatureTransformer):
                 )
 
     def _uses_condition(self, windows: WindowArray) -> bool:
-        conditions = windows.signals.conditions
-        return self.rpm is None or bool(conditions and "rpm" in conditions[0])
+        conditions = windows.signals.conditions or []
+        return self.rpm is None or any("rpm" in known for known in conditions)
 
     def _turns_per_sample(self, windows: WindowArray, rows: Any) -> np.ndarray:
         if self._uses_condition(windows):

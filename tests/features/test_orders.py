@@ -119,3 +119,10 @@ def test_a_stopped_shaft_gives_finite_levels():
 def test_bad_parameters_are_explained(parameters, message):
     with pytest.raises(ValueError, match=message):
         OrderFeatures(**parameters).fit([run(1500, {1: 1})])
+
+
+def test_the_fixed_speed_never_replaces_a_recorded_one():
+    bare = Recording(np.ones(4000), sampling_rate=1000)
+    known = Recording(np.ones(4000), sampling_rate=1000, conditions={"rpm": 1200})
+    with pytest.raises(ValueError, match="Recording 0 has no condition 'rpm'"):
+        OrderFeatures(rpm=600).fit([bare, known])
