@@ -43,7 +43,8 @@ class FamilyEnsembleClassifier(SequenceClassifier):
     that follows the fault. Here each family gets classifiers of its own, the members.
     Each member scores groups that it was not trained on, and non-negative weights are
     fitted to those scores by log loss. So the weights both choose the members and
-    calibrate the probabilities, in which all classes count as equally common.
+    calibrate the probabilities, in which all classes count as equally common. In a
+    single recording with a label per sample, each run of one label is a group.
 
     Parameters
     ----------
@@ -128,6 +129,9 @@ class FamilyEnsembleClassifier(SequenceClassifier):
                 f"y has only one class, {self.classes_.tolist()[0]!r}. To learn from "
                 "healthy data alone, end a pipeline in an outlier detector."
             )
+        if not np.ptp(windows.recording):
+            # One recording makes no folds, but its runs of one label do.
+            groups = np.cumsum(np.diff(codes, prepend=codes[0]) != 0)
         rng = check_random_state(self.random_state)
         rows = sample_rows(codes, check_count(self.max_windows, "max_windows"), rng)
         if len(rows) < len(windows):

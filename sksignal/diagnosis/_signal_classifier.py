@@ -1,5 +1,6 @@
 """One strong default, from recordings to a diagnosis."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sksignal.core import SignalStep, WindowArray, Windows, check_count
+from sksignal.core import SignalStep, WindowArray, Windows, check_count, require_length
 from sksignal.diagnosis._family_ensemble import FamilyEnsembleClassifier
 from sksignal.diagnosis._recipe import MAX_WINDOWS, choose_families, choose_window
 from sksignal.diagnosis._survey import Survey
@@ -15,6 +16,9 @@ from sksignal.pipeline import SignalPipeline
 
 if TYPE_CHECKING:
     import pandas as pd
+
+STUB = 0.1  # of the median length: a recording under it cramps the window of all
+SPEED_REACH = 3  # the factor past the trained speeds from which an answer is a guess
 
 
 class SignalClassifier(ClassifierMixin, SignalStep):
@@ -63,6 +67,9 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         A :class:`SlidingWindow` and a :class:`FamilyEnsembleClassifier`, named
         ``window`` and ``ensemble``. Clone it to change what was chosen.
     window_length_ : int
+    rpm_range_ : ndarray of shape (2,) or None
+        The lowest and highest speed in training, if known. Predictions warn of a
+        speed that is more than three times lower or higher.
     feature_names_ : ndarray of shape (n_features,)
         The features in use, each as ``family__channel_feature``.
     feature_importances_ : ndarray of shape (n_features,)
@@ -131,9 +138,11 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         if has_faults and not len(survey.turns):
             raise ValueError(
                 "fault_orders needs the sampling rate and the shaft speed of every "
-                "recording. Pass Recording(data, sampling_rate=..., conditions={'rpm': "
-                "...}), or load_recordings(..., conditions=['rpm'])."
+                "recording, and not every speed may be 0. Pass Recording(data, "
+                "sampling_rate=..., conditions={'rpm': ...}), or load_recordings(..., "
+                "conditions=['rpm'])."
             )
+        self._warn_of_gaps(survey)
         if groups is None:
             groups = survey.likely_parts() if has_faults else survey.operating_points()
         window = choose_window(survey, self.window_length, has_faults)
@@ -147,6 +156,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         pipeline = SignalPipeline([("window", window), ("ensemble", ensemble)])
         self.pipeline_ = pipeline.fit(X, y, groups=groups)
         self.classes_, self.window_length_ = pipeline.classes_, window.length
+        rpm = survey.rpm
+        self.rpm_range_ = np.array([rpm.min(), rpm.max()]) if len(rpm) else None
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -179,5 +190,40 @@ class SignalClassifier(ClassifierMixin, SignalStep):
 
     def _pipeline_for(self, X: Any) -> SignalPipeline:
         check_is_fitted(self, "pipeline_")
-        self._check_input(X, reset=False)
+        recordings, length = self._check_input(X, reset=False), self.window_length_
+        fix = "Fit with a shorter window_length, or leave that recording out."
+        require_length(recordings, length, f"window_length_={length}", fix)
+        self._warn_of_speeds(recordings)
         return self.pipeline_
+
+    def _warn_of_gaps(self, survey: Survey) -> None:
+        """Warn where one poor recording would cost all of them something."""
+        for name, index in survey.incomplete.items():
+            warnings.warn(
+                f"Recording {index} has no condition {name!r}, so it is ignored in all "
+                "recordings. Fill it in, or drop the recordings that lack it.",
+                stacklevel=3,
+            )
+        lengths = survey.recordings.lengths
+        if self.window_length is None and lengths.min() < STUB * np.median(lengths):
+            warnings.warn(
+                f"Recording {lengths.argmin()} has only {lengths.min()} samples, where "
+                f"most have {np.median(lengths):.0f} or more, and the window must fit "
+                "it. Drop such short recordings, or set window_length.",
+                stacklevel=3,
+            )
+
+    def _warn_of_speeds(self, recordings: WindowArray) -> None:
+        known = recordings.signals.conditions
+        if self.rpm_range_ is None or not known or any("rpm" not in c for c in known):
+            return
+        rpm, (low, high) = np.abs(recordings.condition("rpm")), self.rpm_range_
+        is_far = (rpm < low / SPEED_REACH) | (rpm > high * SPEED_REACH)
+        if is_far.any():
+            warnings.warn(
+                f"Recording {is_far.argmax()} turns at {rpm[is_far][0]:g} rpm, but the "
+                f"model was trained from {low:g} to {high:g} rpm, so its answer is a "
+                "guess. Check the unit, leave out a machine at rest, or train on such "
+                "speeds.",
+                stacklevel=4,
+            )

@@ -25,6 +25,10 @@ class Survey:
     ----------
     varying : list of str
         The conditions that all recordings have, and that are not constant.
+    incomplete : dict
+        The conditions that only some recordings have, each with one that lacks it.
+    rpm : ndarray
+        Each recording's mean speed, or nothing unless all have one.
     turns : ndarray
         Revolutions per sample, in each recording in which the shaft is known to turn.
     has_sample_labels : bool
@@ -37,7 +41,12 @@ class Survey:
     def __init__(self, recordings: WindowArray, y: Any) -> None:
         self.recordings = recordings
         known = recordings.signals.conditions or []
-        names = [n for n in recordings.condition_names if all(n in c for c in known)]
+        self.incomplete = {
+            name: lacking[0]
+            for name in sorted(set().union(*known))
+            if (lacking := [i for i, c in enumerate(known) if name not in c])
+        }
+        names = [n for n in recordings.condition_names if n not in self.incomplete]
         self._means = {name: recordings.condition(name) for name in names}
         self.varying = [
             name
@@ -45,7 +54,7 @@ class Survey:
             if np.ptp(means) or any(np.ptp(c[name]) for c in known)
         ]
         rate = recordings.sampling_rate
-        rpm = np.abs(self._means.get("rpm", []))
+        self.rpm = rpm = np.abs(self._means.get("rpm", []))
         self.turns = rpm[rpm > 0] / 60 / rate if rate else np.empty(0)
 
         labels = np.zeros(len(recordings))
@@ -57,12 +66,9 @@ class Survey:
         else:
             self.span = np.median(recordings.lengths)
             self.is_cycle = _are_cycles(recordings)
-            # The pipeline says what is wrong with any other y.
-            labels = (
-                given
-                if (given := np.asarray(y).ravel()).size == len(labels)
-                else labels
-            )
+            # The pipeline says what is wrong with a misfit y or a missing label.
+            if (given := np.asarray(y).ravel()).size == len(labels):
+                labels = given.astype(str) if given.dtype == object else given
         codes = np.unique(labels, return_inverse=True)[1]
         self._classes = [np.flatnonzero(codes == k) for k in range(codes.max() + 1)]
 
@@ -90,9 +96,15 @@ class Survey:
 
     def likely_parts(self) -> np.ndarray:
         """Split each class in two by spectrum, which keeps a part's runs together."""
-        n_bands = np.clip(self.recordings.lengths.min() // 2, 1, N_SEGMENTS)
+        lengths = self.recordings.lengths
+        n_bands = np.clip(lengths.min() // 2, 1, N_SEGMENTS)
         bands = FFTBandMean(n_bands, window="hann", log=True)
-        spectra = np.array(bands.fit_transform(self.recordings))
+        shape = len(lengths), self.recordings.n_channels * n_bands
+        spectra = np.empty(shape, self.recordings.dtype)
+        # The length shifts the level, of which FFTBandMean warns, but the level goes.
+        for length in np.unique(lengths):
+            rows = np.flatnonzero(lengths == length)
+            spectra[rows] = bands.fit_transform(self.recordings.take(rows))
         spectra -= spectra.mean(axis=1, keepdims=True)  # the level follows the speed
         halves = KMeans(2, n_init=4, random_state=0)
         parts = np.zeros(len(spectra), int)

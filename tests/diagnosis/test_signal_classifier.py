@@ -173,3 +173,48 @@ def test_misuse_is_explained(known):
         small().fit(X[:4], y[:4])
     with pytest.raises(ValueError, match="groups"):
         small().fit(X, y, groups=[1, 2])
+
+
+def altered(recording, samples=None, **conditions):
+    return Recording(
+        recording.data[:, :samples],
+        sampling_rate=recording.sampling_rate,
+        channel_names=recording.channel_names,
+        conditions=conditions,
+    )
+
+
+def test_one_recording_is_validated_on_its_runs_of_one_label():
+    y = np.repeat(np.arange(9) % 3, 1000)
+    tones = np.sin(2 * np.pi * (0.03 + 0.04 * y) * np.arange(len(y)))
+    train, test = tones + np.random.default_rng(0).normal(size=(2, len(y)))
+    model = SignalClassifier(n_estimators=64, random_state=0).fit([train], [y])
+    assert np.isfinite(model.pipeline_[-1].validation_["score"]).all()
+    assert model.score([test], [y]) > 0.85
+
+
+@pytest.mark.filterwarnings("error")
+def test_unequal_lengths_raise_no_warning(known):
+    X = [altered(known.data[0], 5000, **known.data[0].conditions), *known.data[1:]]
+    small(fault_orders=known.fault_orders).fit(X, known.target)
+
+
+def test_one_poor_training_recording_is_named(known):
+    first, *others = known.data
+    with pytest.warns(UserWarning, match="Recording 0 has no condition 'rpm'"):
+        small().fit([altered(first), *others], known.target)
+    with pytest.warns(UserWarning, match="Recording 0 has only 1000 samples"):
+        small().fit([altered(first, 1000, **first.conditions), *others], known.target)
+    with pytest.raises(ValueError, match="missing for recording 0"):
+        small().fit(known.data, [None, *known.target[1:]])
+
+
+@pytest.mark.parametrize("rpm", [0, 25, 10_000])
+def test_a_speed_far_from_training_warns(model, known, rpm):
+    with pytest.warns(UserWarning, match=f"Recording 1 turns at {rpm} rpm"):
+        model.predict([known.data[0], altered(known.data[0], rpm=rpm)])
+
+
+def test_a_short_recording_names_the_parameter_to_change(model, known):
+    with pytest.raises(ValueError, match="shorter window_length"):
+        model.predict([altered(known.data[0], 100, rpm=1200)])
