@@ -24,7 +24,7 @@ from sksignal.core._parts import model_steps, unwrap
 from sksignal.core._recording import Deferred, Recording
 from sksignal.core._sequence_classifier import SequenceClassifier
 from sksignal.core._signal_transformer import SignalOutputStep, SignalTransformer
-from sksignal.core._signals import Signals, is_list
+from sksignal.core._signals import Signals, condition_key, is_list
 from sksignal.core._spectrum import amplitude_spectrum, finite_log, taper
 from sksignal.core._step import SignalStep, require_length
 from sksignal.core._training import balance_weights, hold_out
@@ -59,6 +59,7 @@ __all__ = [
     "check_count",
     "check_number",
     "check_wavelet_length",
+    "condition_key",
     "finite_log",
     "hold_out",
     "in_form_of",

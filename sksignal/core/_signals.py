@@ -150,9 +150,20 @@ def _from_list(items: list) -> Signals:
         np.result_type(*(_float_type(dtype) for dtype, _ in kinds)),
         rates[0],
         known_names,
-        conditions if any(conditions) else None,
+        _with_speed_in_lower_case(conditions) if any(conditions) else None,
         on_disk=Deferred in set(map(type, arrays)),
     )
+
+
+def condition_key(name: str) -> str:
+    """Return the name that steps know a condition by: ``RPM`` is ``rpm``."""
+    return "rpm" if str(name).lower() == "rpm" else name
+
+
+def _with_speed_in_lower_case(conditions: list[dict]) -> list[dict]:
+    if all(condition_key(name) == name for name in set().union(*conditions)):
+        return conditions
+    return [{condition_key(k): v for k, v in known.items()} for known in conditions]
 
 
 def _convert(index: int, item: Any) -> Recording:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 from typing import Any, NoReturn
 
 import numpy as np
@@ -86,9 +87,9 @@ class Windows:
                 f"{name} has the shape {values.shape}, but there are {len(self)} "
                 "recordings. Give one entry per recording."
             )
-        if values.dtype == object and values.ndim == 1:
-            for index, value in enumerate(values):
-                if value is None or (isinstance(value, float) and np.isnan(value)):
+        if values.dtype.kind in "fO" and values.ndim == 1:
+            for index, value in enumerate(values.tolist()):
+                if value is None or (isinstance(value, float) and isnan(value)):
                     raise ValueError(
                         f"{name} is missing for recording {index}. Fill it in, or "
                         f"drop that recording. {IN_A_FOLD}"

@@ -16,6 +16,7 @@ from sksignal.core import (
     check_choices,
     check_count,
     check_number,
+    condition_key,
 )
 
 # Keeps a slope near 0 where the condition hardly varies within any class.
@@ -135,8 +136,9 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
     def _fit_ranges(self, windows: WindowArray) -> None:
         names = windows.condition_names
         if self.conditions is not None:
-            names = [self.conditions] if isinstance(self.conditions, str) else names
-            names = check_choices(self.conditions, "conditions", names)
+            is_one = isinstance(self.conditions, str)
+            wanted: Any = [self.conditions] if is_one else self.conditions
+            names = check_choices(list(map(condition_key, wanted)), "conditions", names)
         if not names:
             warnings.warn(
                 "The recordings have no conditions, so there is no trend to remove. "

@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sksignal import FFTBandMean, Recording, SlidingWindow, TimeStatsFeatures
+from sksignal.core import as_window_array
 
 ones = np.ones((2, 50))
 
@@ -80,3 +81,8 @@ def test_channels_by_name_or_index():
     assert list(stats.get_feature_names_out()) == ["z_mean", "x_mean"]
     with pytest.raises(ValueError, match=r"no channel 'w'.*\['x', 'y', 'z'\]"):
         TimeStatsFeatures(channels="w").fit(X)
+
+
+def test_the_speed_is_found_in_any_letter_case():
+    X = [Recording(np.ones(9), conditions={name: 60}) for name in ("RPM", "rpm")]
+    assert as_window_array(X).condition("rpm").tolist() == [60, 60]

@@ -98,3 +98,5 @@ def test_a_missing_label_is_named(missing):
     windows = SlidingWindow(5).fit_transform(np.ones((2, 20)))
     with pytest.raises(ValueError, match="y is missing for recording 1"):
         windows.labels(np.array(["ok", missing], object))
+    with pytest.raises(ValueError, match="groups is missing for recording 0"):
+        windows.expand([missing, 1], "groups")
