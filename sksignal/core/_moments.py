@@ -23,19 +23,15 @@ def channel_moments(windows: WindowArray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def rounding_floor(rows: np.ndarray) -> np.ndarray:
-    """Return the level below which a transform of each row is rounding error.
+def rounding_floor(x: np.ndarray) -> float:
+    """Return the level below which a transform of a signal is rounding error.
 
-    That is known only for a constant row. A scaler would blow its error up.
+    That is known only for a constant signal. A scaler would blow its error up.
     """
-    floor = np.zeros((len(rows), 1))
-    for index, row in enumerate(rows):
-        i = 1
-        while i < len(row) and row[i] == row[0]:
-            i += 1
-        if i == len(row):
-            floor[index, 0] = 1e-5 * abs(row[0])
-    return floor
+    i = 1
+    while i < len(x) and x[i] == x[0]:
+        i += 1
+    return 1e-5 * abs(x[0]) if i == len(x) else 0.0
 
 
 def _combine(

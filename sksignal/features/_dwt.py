@@ -17,7 +17,7 @@ from sksignal.core import (
     rounding_floor,
     wavelet_level,
 )
-from sksignal.features._filter_bank import decompose
+from sksignal.features._filter_bank import Extension, extension, split
 
 LEVELS = ("energy", "relative_energy", "rms", "std")
 STATISTICS = (*LEVELS, "entropy", "kurtosis")
@@ -65,6 +65,8 @@ class DWTFeatures(FeatureTransformer):
     ['ch0_a2_energy', 'ch0_d2_energy', 'ch0_d1_energy']
     """
 
+    _reads_in_place = True
+
     def __init__(
         self,
         wavelet: Any = "db4",
@@ -104,14 +106,17 @@ class DWTFeatures(FeatureTransformer):
         ]
 
     def _compute(self, block: Block) -> np.ndarray:
-        rows = block.data.reshape(-1, block.length)
-        bands = decompose(rows, as_wavelet(self.wavelet), self.level_, self.mode)
-        wants_shape = not {"std", "kurtosis"}.isdisjoint(self.statistics_)
-        wants_entropy = "entropy" in self.statistics_
-        table = np.empty((len(STATISTICS), len(rows), len(bands)))
-        for index, band in enumerate(bands):
-            _summarise(band, wants_shape, wants_entropy, table[:, :, index])
-        table[:, table[2] <= rounding_floor(rows)] = 0
+        wavelet = as_wavelet(self.wavelet)
+        table = _band_statistics(
+            block.samples,
+            block.offsets,
+            block.lengths,
+            np.array([wavelet.dec_lo[::-1], wavelet.dec_hi[::-1]], block.samples.dtype),
+            extension(wavelet.dec_len, self.mode),
+            self.level_,
+            not {"std", "kurtosis"}.isdisjoint(self.statistics_),
+            "entropy" in self.statistics_,
+        )
         total = table[0].sum(axis=1, keepdims=True)
         table[1] = table[0] / np.where(total > 0, total, 1)
 
@@ -123,33 +128,58 @@ class DWTFeatures(FeatureTransformer):
         return np.stack(columns, axis=-1)
 
 
+@kernel
+def _band_statistics(
+    samples: np.ndarray,
+    offsets: np.ndarray,
+    lengths: np.ndarray,
+    filters: np.ndarray,
+    ends: Extension,
+    level: int,
+    wants_shape: bool,
+    wants_entropy: bool,
+) -> np.ndarray:
+    """Return ``(STATISTICS, signals, bands)``, all but the relative energy."""
+    table = np.zeros((len(STATISTICS), offsets.size, level + 1))
+    work = np.empty((4, lengths.max() // 2 + 2 * filters.shape[1]), samples.dtype)
+    for row, offset in enumerate(offsets.ravel()):
+        x = samples[offset : offset + lengths[row // offsets.shape[1]]]
+        floor = rounding_floor(x)
+        approximation, detail = split(x, filters, ends, work)
+        for band in range(level, 0, -1):
+            _summarise(detail, floor, wants_shape, wants_entropy, table[:, row, band])
+            if band > 1:
+                approximation, detail = split(approximation, filters, ends, work)
+        _summarise(approximation, floor, wants_shape, wants_entropy, table[:, row, 0])
+    return table
+
+
 @kernel(fastmath={"reassoc", "contract"})
 def _summarise(
-    band: np.ndarray, wants_shape: bool, wants_entropy: bool, table: np.ndarray
+    c: np.ndarray, floor: float, wants_shape: bool, wants_entropy: bool, out: np.ndarray
 ) -> None:
-    """Fill in ``STATISTICS`` by row, but for relative energy and what is not wanted."""
-    n = band.shape[1]
-    for row in range(len(band)):
-        c = band[row]
-        first, energy, total = np.float64(c[0]), 0.0, 0.0
+    """Fill in the wanted ``STATISTICS`` of a band, unless it is rounding error."""
+    n, first, energy, total = len(c), np.float64(c[0]), 0.0, 0.0
+    for i in range(n):
+        energy += np.float64(c[i]) ** 2
+    if energy <= n * floor**2:
+        return
+    out[0], out[2] = energy, np.sqrt(energy / n)
+    if wants_shape:
+        varies, m2, m4 = False, 0.0, 0.0
         for i in range(n):
-            energy += np.float64(c[i]) ** 2
-        table[0, row], table[2, row] = energy, np.sqrt(energy / n)
-        if wants_shape:
-            varies, m2, m4 = False, 0.0, 0.0
-            for i in range(n):
-                total += c[i]
-                varies |= c[i] != first
-            mean = total / n if varies else first
-            for i in range(n):
-                square = (c[i] - mean) ** 2
-                m2 += square
-                m4 += square * square
-            table[3, row] = np.sqrt(m2 / n)
-            table[5, row] = n * m4 / m2**2 if m2**2 > 0 else 0.0
-        if wants_entropy:
-            entropy = 0.0
-            for i in range(n):
-                share = np.float64(c[i]) ** 2 / energy
-                entropy -= share * np.log(share) if share > 0 else 0.0
-            table[4, row] = entropy
+            total += c[i]
+            varies |= c[i] != first
+        mean = total / n if varies else first
+        for i in range(n):
+            square = (c[i] - mean) ** 2
+            m2 += square
+            m4 += square * square
+        out[3] = np.sqrt(m2 / n)
+        out[5] = n * m4 / m2**2 if m2**2 > 0 else 0.0
+    if wants_entropy:
+        entropy = 0.0
+        for i in range(n):
+            share = np.float64(c[i]) ** 2 / energy
+            entropy -= share * np.log(share) if share > 0 else 0.0
+        out[4] = entropy

@@ -179,7 +179,7 @@ class FFTBandMean(FeatureTransformer):
         n_fft = self.n_fft_ or block.length
         rows = block.data.reshape(-1, block.length)
         spectra = amplitude_spectrum(rows, n_fft=n_fft, window=self.window)
-        means = _band_means(spectra, self._bins(n_fft), rounding_floor(rows))
+        means = _band_means(rows, spectra, self._bins(n_fft))
         return finite_log(means) if self.log else means
 
 
@@ -191,12 +191,13 @@ def _too_narrow(length: int, problem: str) -> ValueError:
 
 
 @kernel(fastmath={"reassoc"})
-def _band_means(spectra: np.ndarray, bins: np.ndarray, floor: np.ndarray) -> np.ndarray:
+def _band_means(rows: np.ndarray, spectra: np.ndarray, bins: np.ndarray) -> np.ndarray:
     means = np.empty((len(spectra), len(bins) - 1), spectra.dtype)
     for row in range(len(spectra)):
+        floor = rounding_floor(rows[row])
         for band in range(len(bins) - 1):
             total = 0.0
             for k in range(np.uint64(bins[band]), np.uint64(bins[band + 1])):
-                total += spectra[row, k] if spectra[row, k] > floor[row, 0] else 0
+                total += spectra[row, k] if spectra[row, k] > floor else 0
             means[row, band] = total / (bins[band + 1] - bins[band])
     return means

@@ -1,6 +1,7 @@
-"""The discrete wavelet transform of many rows at once, as PyWavelets defines it."""
+"""One level of the discrete wavelet transform, as PyWavelets defines it."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pywt
@@ -10,93 +11,86 @@ from sksignal.core import kernel
 TILE = 512  # coefficients worked on at a time, so that all taps find them in cache
 
 
-def decompose(
-    rows: np.ndarray, wavelet: pywt.Wavelet, level: int, mode: str
-) -> list[np.ndarray]:
-    """Return the approximation of each row, then its details from coarse to fine."""
-    filters = np.array([wavelet.dec_lo[::-1], wavelet.dec_hi[::-1]], rows.dtype)
-    details = []
-    for _ in range(level):
-        extension = _extension(rows.shape[1], wavelet.dec_len, mode)
-        rows, detail = _split(rows, filters, *extension)
-        rows.flags.writeable = detail.flags.writeable = False  # one compiled type
-        details.append(detail)
-    return [rows, *details[::-1]]
+class Extension(NamedTuple):
+    """The samples beyond the ends of a signal, as weighted sums of those near them.
 
-
-def _extension(length: int, n_taps: int, mode: str) -> tuple:
-    """Describe the samples beyond the ends as weighted sums of samples near them."""
-    near = min(length, 2 * n_taps + length % 2)
-    n_out, left, sources, targets, weights = _short_extension(near, n_taps, mode)
-    return n_out + (length - near) // 2, left, sources, targets, weights
-
-
-@lru_cache(maxsize=1024)
-def _short_extension(length: int, n_taps: int, mode: str) -> tuple:
-    """Every mode is linear, so padding an identity matrix reveals its weights.
-
-    Places at the far end count backwards, so that they hold for any longer signal.
+    Entries ``bounds[n]`` to ``bounds[n + 1]`` serve a signal of ``n`` samples. Places
+    at the far end count backwards, so the longest two serve all longer signals.
     """
-    n_out = pywt.dwt_coeff_len(length, n_taps, mode)
-    left = n_taps // 2 - 1 if mode == "periodization" else n_taps - 2
-    size = 2 * n_out + n_taps - 2
-    widths = left + 1, size - left - length + 1  # PyWavelets may refuse a width of 0
-    padded = np.array([pywt.pad(unit, widths, mode) for unit in np.eye(length)])
-    padded = padded[:, 1 : size + 1]
-    padded[:, left : left + length] = 0
-    sources, targets = np.nonzero(padded)
-    weights = padded[sources, targets]
-    sources = np.where(sources < length // 2, sources, sources - length)
-    return (
-        n_out,
-        left,
-        sources,
-        np.where(targets < left, targets, targets - size),
-        weights,
-    )
+
+    left: int  # samples added before the first
+    growth: int  # a level has (n + growth) // 2 coefficients
+    bounds: np.ndarray
+    sources: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
+
+
+@lru_cache(maxsize=16)
+def extension(n_taps: int, mode: str) -> Extension:
+    """Every mode is linear, so padding an identity matrix reveals its weights."""
+    is_periodic = mode == "periodization"
+    left, growth = (n_taps // 2 - 1, 1) if is_periodic else (n_taps - 2, n_taps - 1)
+    counts, entries = np.zeros(2 * n_taps + 3, int), []
+    for n in range(2, 2 * n_taps + 2):
+        size = 2 * ((n + growth) // 2) + n_taps - 2
+        # One more on every side, because PyWavelets may refuse a width of 0.
+        widths = (1, 1), (left + 1, size - left - n + 1)
+        padded = pywt.pad(np.eye(n), widths, mode)[1 : n + 1, 1 : size + 1]
+        padded[:, left : left + n] = 0
+        sources, targets = np.nonzero(padded)
+        counts[n + 1] = len(sources)
+        entries.append(
+            (
+                np.where(sources < n // 2, sources, sources - n),
+                np.where(targets < left, targets, targets - size),
+                padded[sources, targets],
+            )
+        )
+    columns = map(np.concatenate, zip(*entries, strict=True))
+    return Extension(left, growth, np.cumsum(counts), *columns)
 
 
 @kernel(fastmath={"contract"})
-def _split(
-    rows: np.ndarray,
-    filters: np.ndarray,
-    n_out: int,
-    left: int,
-    sources: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
+def split(
+    x: np.ndarray, filters: np.ndarray, ends: Extension, work: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return one level's approximations and details."""
-    n_rows, length = rows.shape
-    n_pairs = filters.shape[1] // 2
-    approximations = np.empty((n_rows, n_out), rows.dtype)
-    details = np.empty((n_rows, n_out), rows.dtype)
-    # With even and odd samples apart, every loop below runs over adjacent memory.
-    phases = np.zeros((2, n_out + n_pairs - 1), rows.dtype)
-    for row in range(n_rows):
-        x = rows[row]
-        first = phases[left % 2, left // 2 :]
-        second = phases[(left + 1) % 2, (left + 1) // 2 :]
-        for i in range(length // 2):
-            first[i], second[i] = x[2 * i], x[2 * i + 1]
-        if length % 2:
-            first[length // 2] = x[length - 1]
-        for target in targets:
-            phases[target & 1, target >> 1] = 0
-        for k, target in enumerate(targets):
-            phases[target & 1, target >> 1] += weights[k] * x[sources[k]]
+    """Return the approximation and the detail of ``x``, as views of ``work``.
 
-        for begin in range(0, n_out, TILE):
-            low = approximations[row, begin : begin + TILE]
-            high = details[row, begin : begin + TILE]
+    ``work`` has four rows, each longer than the result by half a filter. ``x`` may be
+    the last call's approximation.
+    """
+    length, n_pairs = len(x), filters.shape[1] // 2
+    n_out = (length + ends.growth) // 2
+    size = 2 * (n_out + n_pairs - 1)
+
+    # With even and odd samples apart, every loop below runs over adjacent memory.
+    first = work[ends.left % 2, ends.left // 2 :]
+    second = work[(ends.left + 1) % 2, (ends.left + 1) // 2 :]
+    for i in range(length // 2):
+        first[i], second[i] = x[2 * i], x[2 * i + 1]
+    if length % 2:
+        first[length // 2] = x[length - 1]
+    for place in range(ends.left):
+        work[place & 1, place >> 1] = 0
+    for place in range(ends.left + length, size):
+        work[place & 1, place >> 1] = 0
+    near = min(length, 4 * n_pairs + length % 2)
+    for k in range(ends.bounds[near], ends.bounds[near + 1]):
+        place = ends.targets[k] + (size if ends.targets[k] < 0 else 0)
+        work[place & 1, place >> 1] += ends.weights[k] * x[ends.sources[k]]
+
+    for begin in range(0, n_out, TILE):
+        end = min(begin + TILE, n_out)
+        low, high = work[2, begin:end], work[3, begin:end]
+        for i in range(len(low)):
+            low[i] = high[i] = 0
+        for pair in range(n_pairs):
+            even, odd = work[0, begin + pair :], work[1, begin + pair :]
+            low_even, low_odd = filters[0, 2 * pair], filters[0, 2 * pair + 1]
+            high_even, high_odd = filters[1, 2 * pair], filters[1, 2 * pair + 1]
             for i in range(len(low)):
-                low[i] = high[i] = 0
-            for pair in range(n_pairs):
-                even, odd = phases[0, begin + pair :], phases[1, begin + pair :]
-                low_even, low_odd = filters[0, 2 * pair], filters[0, 2 * pair + 1]
-                high_even, high_odd = filters[1, 2 * pair], filters[1, 2 * pair + 1]
-                for i in range(len(low)):
-                    a, b = even[i], odd[i]
-                    low[i] += low_even * a + low_odd * b
-                    high[i] += high_even * a + high_odd * b
-    return approximations, details
+                a, b = even[i], odd[i]
+                low[i] += low_even * a + low_odd * b
+                high[i] += high_even * a + high_odd * b
+    return work[2, :n_out], work[3, :n_out]
