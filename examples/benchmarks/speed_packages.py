@@ -13,6 +13,7 @@ from by_hand import standardised, windows_of
 from harness import Case, close
 from mne_features.feature_extraction import extract_features as mne_features
 from real_data import load_task
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline as stock_pipeline
@@ -95,7 +96,7 @@ def study_cases():
         )
         return grid.fit(X, y).cv_results_["mean_test_score"]
 
-    def ours(n_jobs=None):
+    def ours(n_jobs=None, model=model):
         pipeline = make_pipeline(SlidingWindow(), TimeStatsFeatures(OURS), *model)
         options = {"scoring": window_scorer(), "n_jobs": n_jobs}
         return search(pipeline, "slidingwindow__length", belt.data, **options)
@@ -131,6 +132,10 @@ def study_cases():
     yield Case(
         f"{title}, two jobs", partial(ours, 2), {"sksignal, one job": ours}, 1, agree
     )
+    forest = [RandomForestClassifier(max_depth=8, random_state=0)]
+    others = {"sksignal, one job": partial(ours, 1, forest)}
+    title = "The same with a forest, two jobs"
+    yield Case(title, partial(ours, 2, forest), others, 1, agree)
 
 
 def cases():

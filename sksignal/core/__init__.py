@@ -13,7 +13,7 @@ from sksignal.core._labels import (
     warn_of_lost_classes,
 )
 from sksignal.core._moments import channel_moments, rounding_floor, row_moments
-from sksignal.core._parallel import kernel, thread_count, thread_map
+from sksignal.core._parallel import kernel, one_blas_thread, thread_count, thread_map
 from sksignal.core._parameters import (
     check_choice,
     check_choices,
@@ -68,6 +68,7 @@ __all__ = [
     "kernel",
     "label_runs",
     "model_steps",
+    "one_blas_thread",
     "require_length",
     "rounding_floor",
     "row_moments",

@@ -16,6 +16,7 @@ from sksignal.core import (
     balance_weights,
     check_choices,
     check_count,
+    one_blas_thread,
     model_steps,
 )
 from sksignal.diagnosis._members import (
@@ -146,11 +147,14 @@ class FamilyEnsembleClassifier(SequenceClassifier):
 
         folds = list(group_folds(codes, groups, n_folds, rng))
         prior = np.isin([name for name, _ in members], preferred)
-        weights, scales = self._validate(members, tables, codes, groups, folds, prior)
-        kept = np.flatnonzero(weights)
-        self.members_ = [members[index] for index in kept]
-        for name, classifier in self.members_:
-            classifier.fit(tables[name], codes)
+        with one_blas_thread():
+            weights, scales = self._validate(
+                members, tables, codes, groups, folds, prior
+            )
+            kept = np.flatnonzero(weights)
+            self.members_ = [members[index] for index in kept]
+            for name, classifier in self.members_:
+                classifier.fit(tables[name], codes)
         self.weights_, self._scales = weights[kept], scales[kept]
         self.transformers_ = {name: transformers[name] for name, _ in self.members_}
         totals: dict[str, Any] = dict.fromkeys(self.transformers_, 0.0)

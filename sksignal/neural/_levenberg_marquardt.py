@@ -14,13 +14,13 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sksignal.core import check_number
+from sksignal.core import check_number, one_blas_thread
 from sksignal.neural._checks import check_variance
 from sksignal.neural._normal_equations import hidden_values, normal_equations
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
 
 MAX_WEIGHTS = 5000  # the matrix takes 100 MB, and factoring it 40 GFLOP
-BLOCK_ROWS = 256
+BLOCK_ROWS = 512
 # The matrix only steers the steps; the gradient decides where they end. So past this
 # many rows times weights it is built in single precision, at twice the speed.
 DOUBLE_PRECISION_LIMIT = 100_000
@@ -174,7 +174,8 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
                 f"their cube, and is limited to {MAX_WEIGHTS}. Lower hidden_size, put "
                 "PCA in front, or use sklearn.neural_network.MLPClassifier."
             )
-        self._train(table, labels, sample_weight, groups)
+        with one_blas_thread():
+            self._train(table, labels, sample_weight, groups)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
