@@ -15,6 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from sksignal import JordanRNNClassifier, LevenbergMarquardtClassifier
 
@@ -80,15 +81,17 @@ def fit_torch_jordan(X, y, n_epochs):
 
 def cases() -> Iterator[Case]:
     X, y = problem(1000, 24)
-    yield Case(
-        "LevenbergMarquardtClassifier, 24-17-8, 1000 rows, 12 iterations",
-        partial(fit, LevenbergMarquardtClassifier, X, y, 12),
-        {
-            "pyrenn": partial(fit_pyrenn, X, y, 12),
-            "torch-levenberg-marquardt": partial(fit_torch_lm, X, y, 12),
-        },
-        target=10,
-    )
+    for cores, n_threads in [("one core", 1), ("all cores", None)]:
+        with threadpool_limits(n_threads):  # which holds while the case is timed
+            yield Case(
+                f"LevenbergMarquardtClassifier, 24-17-8, 1000 rows, 12 steps, {cores}",
+                partial(fit, LevenbergMarquardtClassifier, X, y, 12),
+                {
+                    "pyrenn": partial(fit_pyrenn, X, y, 12),
+                    "torch-levenberg-marquardt": partial(fit_torch_lm, X, y, 12),
+                },
+                target=10,
+            )
     for shape, n_epochs in [
         ((1000, 24), 20),
         ((512, 3, 100), 10),

@@ -16,8 +16,8 @@ from sksignal.core import (
     balance_weights,
     check_choices,
     check_count,
-    one_blas_thread,
     model_steps,
+    one_blas_thread,
 )
 from sksignal.diagnosis._members import (
     class_scores,

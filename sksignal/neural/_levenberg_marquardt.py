@@ -20,7 +20,7 @@ from sksignal.neural._normal_equations import hidden_values, normal_equations
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
 
 MAX_WEIGHTS = 5000  # the matrix takes 100 MB, and factoring it 40 GFLOP
-BLOCK_ROWS = 512
+BLOCK_ROWS = 256
 # The matrix only steers the steps; the gradient decides where they end. So past this
 # many rows times weights it is built in single precision, at twice the speed.
 DOUBLE_PRECISION_LIMIT = 100_000

@@ -9,11 +9,10 @@ product gives all such sums, each symmetric pair is needed once, and no ``J`` is
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 
-from sksignal.core import kernel, thread_count, thread_map
+from sksignal.core import kernel
 from sksignal.neural._shallow import activate, loss_and_errors, slope
 
 
@@ -41,9 +40,12 @@ def normal_equations(
     n_classes = len(output_layer)
     V = output_layer[:, :-1]
     Vt = V.T.astype(dtype)
-
-    def sums_of(block: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
-        inputs, labels, weights = block
+    input_gradient = np.zeros_like(input_layer)
+    output_gradient = np.zeros_like(output_layer)
+    input_sums = np.zeros((_n_pairs(n_hidden), _n_pairs(n_inputs)))
+    output_sums = np.zeros((_n_pairs(n_classes), _n_pairs(n_hidden + 1)))
+    cross_sums = np.zeros((n_hidden * n_classes, n_inputs * (n_hidden + 1)))
+    for inputs, labels, weights in blocks:
         hidden = hidden_values(inputs, input_layer, low)
         slopes = slope(hidden[:-1], low)
         unit_weights = np.ones(len(labels))
@@ -51,6 +53,8 @@ def normal_equations(
             output_layer @ hidden, labels, unit_weights, squared
         )
         weighted_errors = errors * weights
+        input_gradient += (V.T @ weighted_errors * slopes) @ inputs.T
+        output_gradient += weighted_errors @ hidden.T
 
         C = _curvature(errors, labels, weights.astype(dtype), squared)
         x, h, s = (values.astype(dtype) for values in (inputs, hidden, slopes))
@@ -58,22 +62,9 @@ def normal_equations(
         unit_class *= s[:, None]
         unit_unit = Vt @ unit_class
         unit_unit *= s
-        return (
-            (V.T @ weighted_errors * slopes) @ inputs.T,
-            weighted_errors @ hidden.T,
-            unit_unit[_pairs(n_hidden)] @ _products(x, x, True).T,
-            C[_pairs(n_classes)] @ _products(h, h, True).T,
-            unit_class.reshape(-1, len(labels)) @ _products(x, h, False).T,
-        )
-
-    totals: list[np.ndarray] = []
-    blocks = iter(blocks)
-    while wave := list(islice(blocks, 2 * thread_count())):  # so few are held at once
-        for sums in thread_map(sums_of, wave):
-            totals = totals or [np.zeros(part.shape) for part in sums]
-            for total, part in zip(totals, sums, strict=True):
-                total += part
-    input_gradient, output_gradient, input_sums, output_sums, cross_sums = totals
+        input_sums += unit_unit[_pairs(n_hidden)] @ _products(x, x, True).T
+        output_sums += C[_pairs(n_classes)] @ _products(h, h, True).T
+        cross_sums += unit_class.reshape(-1, len(labels)) @ _products(x, h, False).T
 
     split = input_layer.size
     matrix = np.zeros((split + output_layer.size,) * 2, dtype)
