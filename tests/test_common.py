@@ -15,7 +15,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from sksignal import Recording, Windows
 from sksignal.core import SequenceClassifier
 
-pytestmark = pytest.mark.filterwarnings("ignore:The recordings have no conditions")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:The recordings have no conditions", "ignore:Row .* has a constant channel"
+)
 
 TRAINING_NOISE = "fit_transform adds noise, and transform does not"
 RETURNS_WINDOWS = "the output is Windows, which is not an array"

@@ -1,5 +1,6 @@
 """Validation splits and weights for the classifiers that train themselves."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,12 @@ def hold_out(
             left -= count
         elif (lacking <= 0).all():
             break
+    if fraction and not is_held.any():
+        warnings.warn(
+            "Early stopping is off: holding out any recording or group would leave a "
+            "class untrained. Give each class several.",
+            stacklevel=2,
+        )
     return np.flatnonzero(~is_held[members]), np.flatnonzero(is_held[members])
 
 

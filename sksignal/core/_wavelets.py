@@ -31,10 +31,16 @@ def wavelet_level(
     return max(deepest, 1) if level is None else check_count(level, "level")
 
 
-def check_wavelet_length(windows: WindowArray, wavelet: Any, level: int) -> None:
-    """Raise if the level is so deep that every coefficient feels the edges."""
+def check_wavelet_length(
+    windows: WindowArray, wavelet: Any, level: int, *, is_default: bool
+) -> None:
+    """Raise if the level is so deep that every coefficient feels the edges.
+
+    The default level just fits the shortest signal at fit, so it gets a level's margin.
+    """
     wavelet = as_wavelet(wavelet)
     needed = (wavelet.dec_len - 1) * 2**level if level > 1 else 2
+    needed = needed // 2 + 1 if is_default else needed
     require_length(
         windows,
         needed,

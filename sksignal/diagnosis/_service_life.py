@@ -1,5 +1,6 @@
 """A relative index of service life from the spread of the spectral peaks."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +13,11 @@ class ServiceLifeEstimator(SignalStep):
     """Compare the spread of a part's spectral peaks with that of sound parts.
 
     The index is the spread of a Gaussian through the peaks, over the median spread of
-    the sound recordings seen in ``fit``, averaged over the channels. Sound parts give
-    about 1, and the cantilever-beam paper reads 0.5 as half the life. It is a relative
-    index, never a time: it exceeds 1 where damage widens the spectrum, so check on
-    parts of known state that it falls with damage on your rig.
+    the sound recordings seen in ``fit``, averaged over the channels. The median sound
+    part gives 1, and the cantilever-beam paper reads 0.5 as half the life. It is a
+    relative index, never a time. It exceeds 1 where damage widens the spectrum, and
+    scatters widely where the peaks form no single hump. So check on parts of known
+    state, at one length of recording, that it falls with damage on your rig.
 
     Parameters
     ----------
@@ -81,4 +83,11 @@ class ServiceLifeEstimator(SignalStep):
         self._check_input(X, reset=False)
         spreads = self.features_.transform(X)[:, 2::3]
         is_live = self.reference_spread_ > 0
-        return (spreads[:, is_live] / self.reference_spread_[is_live]).mean(axis=1)
+        ratios = spreads[:, is_live] / self.reference_spread_[is_live]
+        for row in np.flatnonzero(~ratios.all(axis=1))[:1]:
+            warnings.warn(
+                f"Row {row} has a constant channel, which is left out of its index. "
+                "With none left, the index is 0. Check the sensor.",
+                stacklevel=2,
+            )
+        return ratios.sum(axis=1) / np.count_nonzero(ratios, axis=1).clip(1)

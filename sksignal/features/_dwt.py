@@ -91,7 +91,9 @@ class DWTFeatures(FeatureTransformer):
         self.level_ = wavelet_level(windows, self.wavelet, self.level, self.mode)
 
     def _check_windows(self, windows: WindowArray) -> None:
-        check_wavelet_length(windows, self.wavelet, self.level_)
+        check_wavelet_length(
+            windows, self.wavelet, self.level_, is_default=self.level is None
+        )
 
     def _follows_length(self) -> bool:
         return not {"energy", "entropy"}.isdisjoint(self.statistics_)

@@ -93,6 +93,9 @@ class PeakGaussianFeatures(FeatureTransformer):
     def _check_windows(self, windows: WindowArray) -> None:
         require_length(windows, 2, "the 2 that a spectrum needs", "Use longer signals.")
 
+    def _follows_length(self) -> bool:
+        return True  # the least spread is one bin
+
     def _feature_names(self) -> list[str]:
         unit = "hz" if self.sampling_rate_ else "per_sample"
         return ["peak_height", f"peak_center_{unit}", f"peak_spread_{unit}"]

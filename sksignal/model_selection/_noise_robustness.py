@@ -168,7 +168,7 @@ class NoiseRobustnessDisplay(CurveDisplay):
         """
         scores = self._scores(metric)
         self._start(
-            ax, scores, "noise level, relative to the signal's standard deviation"
+            ax, scores, "noise per sample, relative to the signal's standard deviation"
         )
         models = scores.groupby("model", sort=False)
         marks = []

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import check_consistent_length
@@ -39,6 +39,10 @@ class Study:
         scoring: Any,
         params: Any,
     ) -> "Study":
+        if y is None:
+            raise ValueError("A study scores against labels. Pass them as y.")
+        if scoring == "accuracy" and any(map(is_regressor, models)):
+            raise ValueError("A regressor has no accuracy. Pass scoring='r2', say.")
         recordings = as_window_array(X, allow_complex=True)
         check_consistent_length(X, y, groups)
         stratify = all(map(is_classifier, models))

@@ -84,7 +84,8 @@ def window_length_curve(
     64
     """
     models = name_models(estimator)
-    lengths = sorted({check_count(length, "Each of lengths") for length in lengths})
+    listed = lengths if isinstance(lengths, Iterable) else [lengths]
+    lengths = sorted({check_count(length, "Each of lengths") for length in listed})
     if not lengths:
         raise ValueError("lengths is empty. List the window lengths to try.")
     study = Study.create(models.values(), X, y, groups, cv, scoring, params)

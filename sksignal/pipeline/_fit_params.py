@@ -1,5 +1,6 @@
 """Bring weights, groups and other metadata to their steps, with or without routing."""
 
+from inspect import signature
 from typing import Any
 
 from sklearn import get_config
@@ -18,6 +19,12 @@ def check_params(pipeline: Pipeline, method: str, steps: Steps, params: dict) ->
         params |= {} if weights is None else {"sample_weight": weights}
         process_routing(pipeline, method, **params)
         return params
+    last = steps[-1][1]
+    if weights is not None and hasattr(last, "fit") and not _takes_weights(last):
+        raise TypeError(
+            f"{type(last).__name__} takes no sample_weight. Leave it out, and use "
+            "class_weight if the step has that."
+        )
     prefixes = {f"{name.replace('.', '__')}__": name for name, _ in steps}
     flat = {} if weights is None else {f"{steps[-1][0]}__sample_weight": weights}
     for key, value in params.items():
@@ -62,6 +69,11 @@ def share(half: Pipeline, method: str, params: dict) -> dict:
     else:
         keys = [key for key in params if key.split("__")[0] in half.named_steps]
     return {key: params[key] for key in keys}
+
+
+def _takes_weights(step: Any) -> bool:
+    parameters = signature(step.fit).parameters.values()
+    return any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in parameters)
 
 
 def _is_routing() -> bool:

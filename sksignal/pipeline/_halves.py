@@ -1,16 +1,19 @@
 """Cut a model in two: recordings to windows, and windows to answers."""
 
+import warnings
 from typing import Any
 
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from sksignal.core import (
+    SequenceClassifier,
     SignalOutputStep,
     SignalStep,
     StackedWindows,
     WindowArray,
     model_steps,
+    unwrap,
 )
 from sksignal.windowing import NoiseAugmenter, SlidingWindow
 
@@ -85,6 +88,14 @@ def cut_model(model: Any) -> tuple[Pipeline, Pipeline]:
             f"{type(model).__name__} has no SlidingWindow, or is not fitted, so it has "
             "no windows to answer for. Start the pipeline with one, and fit it."
         )
+    *features, last = [step for step in steps if not _returns_signals(step)] or [None]
+    if features and not isinstance(last, SequenceClassifier) and not _pools(model):
+        warnings.warn(
+            "This scikit-learn Pipeline learned from the mean over each recording's "
+            "windows, so its answers for single windows may be far worse. Build it "
+            "with sksignal.make_pipeline, which learns from every window.",
+            stacklevel=3,
+        )
     head, tail = cut([(f"step{index}", step) for index, step in enumerate(steps)])
     return Pipeline(head), Pipeline(tail)
 
@@ -92,6 +103,14 @@ def cut_model(model: Any) -> tuple[Pipeline, Pipeline]:
 def hides_windows(step: Any) -> bool:
     """Tell whether a windowing step lies anywhere inside ``step``."""
     return any(_makes_windows(part) or hides_windows(part) for part in _children(step))
+
+
+def _pools(model: Any) -> bool:
+    """Tell whether a model is a ``SignalPipeline``, or has one among its steps."""
+    model = unwrap(model)
+    return isinstance(model, Pipeline) and (
+        hasattr(model, "pooling") or any(_pools(step) for _, step in model.steps)
+    )
 
 
 def _makes_windows(step: Any) -> bool:

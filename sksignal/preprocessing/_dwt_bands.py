@@ -89,7 +89,9 @@ class DWTBands(SignalTransformer):
         self.bands_ |= {f"a{j}": (0.0, nyquist / 2**j) for j in kept}
 
     def _check_windows(self, windows: WindowArray) -> None:
-        check_wavelet_length(windows, self.wavelet, self.level_)
+        check_wavelet_length(
+            windows, self.wavelet, self.level_, is_default=self.level is None
+        )
 
     def _output_channels(self, names: list[str]) -> list[str]:
         bands = [

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -7,6 +8,7 @@ from sksignal.core import balance_weights, hold_out
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9)), min_size=1))
+@pytest.mark.filterwarnings("ignore:Early stopping is off")
 def test_hold_out_keeps_groups_whole_and_every_class_in_training(rows):
     y, groups = np.array(rows).T
     train, validation = hold_out(y, groups, 0.3, np.random.default_rng(0))

@@ -28,6 +28,9 @@ def test_channels_count_equally_unless_dead():
 
     life = ServiceLifeEstimator().fit(recording(100, 50))
     assert_allclose(life.predict(recording(50, 50)), [0.75], rtol=1e-4)
+    with pytest.warns(UserWarning, match="Row 0 has a constant channel"):
+        index = life.predict([recording(50, 50)[0] * [[0], [1], [1]]])
+    assert_allclose(index, [1], rtol=1e-4)
     with pytest.raises(ValueError, match="constant"):
         life.fit(np.ones((3, 100)))
 

@@ -56,6 +56,7 @@ def test_any_chunking_gives_the_answers_of_the_whole_signal(cuts, step):
     assert_allclose(found.iloc[:, 2:], expected, rtol=1e-10)
 
 
+@pytest.mark.filterwarnings("ignore:This scikit-learn Pipeline")
 def test_an_outlier_detector_gives_a_score():
     model = stock(SlidingWindow(30), TimeStatsFeatures(), OneClassSVM()).fit(X[::2])
     found = replay(model, signal, [45, 46, 300])

@@ -67,3 +67,16 @@ def test_a_stuck_sensor_has_exactly_no_details():
     table = DWTFeatures(level=3, statistics=ALL).fit_transform(stuck)
     assert table[:, 0].all()
     assert not table[:, len(ALL) :].any()
+
+
+@pytest.mark.filterwarnings("ignore:Level value")
+@pytest.mark.parametrize(
+    ("wavelet", "fitted", "later"), [("db4", 896, 449), ("haar", 64, 33)]
+)
+def test_the_default_level_bears_shorter_signals_later(wavelet, fitted, later):
+    x = noise[0, 0]
+    dwt = DWTFeatures(wavelet).fit([x[:fitted]])
+    bands = pywt.wavedec(x[:later], wavelet, "periodization", dwt.level_)
+    assert_allclose(dwt.transform([x[:later]])[0], [c @ c for c in bands], atol=1e-20)
+    with pytest.raises(ValueError, match=f"fewer than the {later}"):
+        dwt.transform([x[: later - 1]])

@@ -105,6 +105,7 @@ def test_ragged_recordings_with_labels_per_sample(by_mean):
     assert curve.seconds.tolist() == [0.5, 0.5, 1, 1]
 
 
+@pytest.mark.filterwarnings("ignore:This scikit-learn Pipeline")
 def test_other_kinds_of_model(shifted, by_mean):
     X, y = shifted
     stock = sklearn.pipeline.make_pipeline(*clone(by_mean).named_steps.values())

@@ -99,6 +99,7 @@ def test_stops_early_and_restores_the_best_weights():
 
 
 @both
+@pytest.mark.filterwarnings("ignore:Early stopping is off")
 def test_one_recording_per_class_still_trains(Network):
     model = Network(early_stopping=True, random_state=0)
     model = make_pipeline(SlidingWindow(32, 8), model).fit(*tones(2))

@@ -131,6 +131,7 @@ def test_pandas_output_and_names_pass_through(make, X):
 
 
 @pytest.mark.parametrize("make", [stock, make_pipeline])
+@pytest.mark.filterwarnings("ignore:This scikit-learn Pipeline")
 def test_answers_and_scores_per_window(make, X, y):
     model = make(*front(), LogisticRegression()).fit(X, y)
     expected = [model[-1].predict_proba(rms(x)) for x in X]

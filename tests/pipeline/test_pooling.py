@@ -5,7 +5,8 @@ from sklearn.ensemble import IsolationForest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.multiclass import OutputCodeClassifier
-from sklearn.neighbors import LocalOutlierFactor
+from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor
+from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, OneClassSVM
 from sklearn.tree import DecisionTreeClassifier
 
@@ -86,3 +87,19 @@ def test_score_is_per_window_only_for_labels_per_sample(X, y):
     hits = [p == label for p, label in zip(predict_windows(model, X), y, strict=True)]
     assert model.score(X, y) == 1
     assert model.score(X, per_sample) == np.hstack(hits).mean() < 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_windows_of_a_model_that_learned_from_their_means_are_reported():
+    X, y = np.random.default_rng(0).normal(size=(4, 60)), [0, 1, 0, 1]
+    ours = pipeline(LogisticRegression()).fit(X, y)
+    predict_windows(ours, X)
+    with pytest.warns(UserWarning, match=r"sksignal\.make_pipeline"):
+        predict_windows(Pipeline(ours.steps).fit(X, y), X)
+
+
+def test_weights_for_a_step_that_takes_none_name_the_alternative():
+    with pytest.raises(TypeError, match=r"takes no sample_weight.*class_weight"):
+        pipeline(KNeighborsClassifier()).fit(
+            np.ones((2, 60)), [0, 1], sample_weight=[1, 2]
+        )
