@@ -19,7 +19,6 @@ from sksignal.fuzzy._rules import Rules, count_hits, log_firing, shares
 from sksignal.fuzzy._table import Table
 
 PARTS = ("centers", "widths", "consequents")
-FLOATS = (np.float64, np.float32)
 
 
 class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, BaseEstimator):
@@ -230,17 +229,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, BaseEst
     def _check_input(self, X: Any) -> np.ndarray:
         if not hasattr(self, "centers_"):
             check_is_fitted(self, "centers_")
-        # scikit-learn's validation would take most of the time of a few rows.
-        if (
-            type(X) is np.ndarray
-            and X.dtype in FLOATS
-            and X.shape[1:] == (self.n_features_in_,)
-            and len(X) > 0
-            and not hasattr(self, "feature_names_in_")
-            and np.isfinite(X).all()
-        ):
-            return X
-        return validate_data(self, X, reset=False, dtype=FLOATS)
+        return validate_data(self, X, reset=False, dtype=(np.float64, np.float32))
 
     def _checked_rules(self) -> tuple[np.ndarray, ...]:
         """Return centres, widths and consequents, which a user may have edited."""
