@@ -61,6 +61,7 @@ def test_heavy_libraries_load_only_on_first_use():
         "import sys, sksignal.datasets\n"
         "from sksignal import GeneticNeuroFuzzyClassifier, JordanRNNClassifier\n"
         "from sksignal import SignalClassifier, load_model, window_length_curve\n"
+        "sksignal.LSTMClassifier()\n"
         "print(*{'torch', 'skorch', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program]).split() == []
