@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from real_data import TASKS, data_dir, load_task
+from real_data import FAULT_ORDERS, TASKS, data_dir, load_task
 from sklearn.metrics import balanced_accuracy_score, log_loss
 from sklearn.model_selection import (
     PredefinedSplit,
@@ -13,10 +13,9 @@ from sklearn.model_selection import (
     cross_val_predict,
 )
 
-from sksignal import SignalClassifier, bearing_orders
+from sksignal import SignalClassifier
 
 SEEDS = range(3)
-FAULT_ORDERS = {"cwru": bearing_orders(9, 0.3126, 1.537)}
 ROBOT = ("lp1", "lp4")
 BUNDLED = (
     "ACSF1",

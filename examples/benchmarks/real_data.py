@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from sksignal import Recording
+from sksignal import Recording, bearing_orders
 
 TASKS = ("belt", "fan", "cwru", "beam")
+FAULT_ORDERS = {"cwru": bearing_orders(9, 0.3126, 1.537)}
 
 
 def data_dir():

@@ -11,7 +11,7 @@ from aeon.classification.interval_based import QUANTClassifier
 from aeon.transformations.collection.convolution_based import MiniRocket
 from aeon.transformations.collection.interval_based import QUANTTransformer
 from harness import SMALL, WRAPPER, Case, close
-from real_data import TASKS, load_task
+from real_data import FAULT_ORDERS, TASKS, load_task
 from scipy.signal import get_window, hilbert
 from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import FunctionTransformer
@@ -26,11 +26,10 @@ from sksignal import (
     Recording,
     SignalClassifier,
     WaveformFeatures,
-    bearing_orders,
 )
 
 RATE = 12_000
-ORDERS = bearing_orders(9, 0.3126, 1.537)  # of the bearings in the real data
+ORDERS = FAULT_ORDERS["cwru"]
 
 
 def first_folds():
@@ -45,8 +44,7 @@ def run_ours(folds):
             [task.data[i] for i in np.flatnonzero(rows)]
             for rows in (is_train, ~is_train)
         )
-        orders = ORDERS if name == "cwru" else None
-        model = SignalClassifier(fault_orders=orders, random_state=0)
+        model = SignalClassifier(fault_orders=FAULT_ORDERS.get(name), random_state=0)
         model.fit(train, task.target[is_train], task.groups[is_train]).predict(test)
 
 

@@ -9,6 +9,7 @@ from sksignal.core._forms import StackedWindows, as_window_array, in_form_of
 from sksignal.core._labels import (
     LABEL_RULES,
     is_per_sample,
+    label_rows,
     label_runs,
     warn_of_lost_classes,
 )
@@ -66,6 +67,7 @@ __all__ = [
     "is_list",
     "is_per_sample",
     "kernel",
+    "label_rows",
     "label_runs",
     "model_steps",
     "one_blas_thread",

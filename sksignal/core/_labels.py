@@ -36,6 +36,11 @@ def is_per_sample(y: Any, lengths: np.ndarray) -> bool:
     )
 
 
+def label_rows(y: Any) -> Any:
+    """Return labels per sample by recording: a DataFrame would iterate over names."""
+    return np.asarray(y) if hasattr(y, "columns") else y
+
+
 def label_runs(labels: np.ndarray) -> np.ndarray:
     """Return where each run of equal labels begins, followed by the end."""
     changes = np.flatnonzero(labels[1:] != labels[:-1]) + 1
@@ -50,7 +55,7 @@ def window_labels(
         return labels[starts + (length - 1 if rule == "last" else length // 2)]
     edges = label_runs(labels)
     classes, codes = np.unique(labels[edges[:-1]], return_inverse=True)
-    if classes.dtype.kind == "f" and not np.array_equal(classes, classes.round()):
+    if _is_continuous(classes):
         raise ValueError(
             "The labels per sample are continuous or NaN, so a window has no majority. "
             'Fill in any that are missing, and use SlidingWindow(label="last") or '
@@ -69,10 +74,13 @@ def window_labels(
 def warn_of_lost_classes(y: Iterable, kept: np.ndarray, piece: str) -> None:
     """Warn if a class among the labels per sample is the label of no piece."""
     runs = np.concatenate([row[label_runs(row)[:-1]] for row in map(np.asarray, y)])
-    is_continuous = runs.dtype.kind == "f" and not np.array_equal(runs, runs.round())
-    if not is_continuous and (lost := set(runs.tolist()) - set(kept.tolist())):
+    if not _is_continuous(runs) and (lost := set(runs.tolist()) - set(kept.tolist())):
         warnings.warn(
             f"No {piece} has the label {sorted(lost, key=str)[0]!r}, because it never "
             f"lasts long enough. Shorten the {piece}s, or it will be overlooked.",
             stacklevel=3,
         )
+
+
+def _is_continuous(labels: np.ndarray) -> bool:
+    return labels.dtype.kind == "f" and not np.array_equal(labels, labels.round())

@@ -7,7 +7,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from sksignal.core._labels import is_per_sample, warn_of_lost_classes, window_labels
+from sksignal.core._labels import (
+    is_per_sample,
+    label_rows,
+    warn_of_lost_classes,
+    window_labels,
+)
 from sksignal.core._signals import IN_A_FOLD
 from sksignal.core._window_array import WindowArray
 
@@ -65,14 +70,15 @@ class Windows:
         """Return a label per window, from one per recording or one per sample."""
         if not self.has_sample_labels(y):
             return self.expand(y, "y")
+        rows = label_rows(y)
         spans = zip(self.split(self.starts), self.split(self.array.spans), strict=True)
         kept = np.concatenate(
             [
                 window_labels(np.asarray(labels), starts, lengths[0], self.label)
-                for labels, (starts, lengths) in zip(_rows(y), spans, strict=True)
+                for labels, (starts, lengths) in zip(rows, spans, strict=True)
             ]
         )
-        warn_of_lost_classes(_rows(y), kept, "window")
+        warn_of_lost_classes(rows, kept, "window")
         return kept
 
     def has_sample_labels(self, y: Any) -> bool:
@@ -124,8 +130,3 @@ class Windows:
 
     def __repr__(self) -> str:
         return f"Windows({len(self.array)} windows of {len(self)} recordings)"
-
-
-def _rows(y: Any) -> Any:
-    """Iterating over a DataFrame would give its column names."""
-    return np.asarray(y) if hasattr(y, "columns") else y

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 
-from sksignal.core import WindowArray, is_per_sample, label_runs
+from sksignal.core import WindowArray, is_per_sample, label_rows, label_runs
 from sksignal.features import FFTBandMean
 
 SHORT = 2048  # samples: up to here a recording counts as a cycle, steady or not
@@ -43,7 +43,7 @@ class Survey:
         known = recordings.signals.conditions or []
         self.incomplete = {
             name: lacking[0]
-            for name in sorted(set().union(*known))
+            for name in sorted(recordings.condition_names)
             if (lacking := [i for i, c in enumerate(known) if name not in c])
         }
         names = [n for n in recordings.condition_names if n not in self.incomplete]
@@ -60,8 +60,7 @@ class Survey:
         labels = np.zeros(len(recordings))
         self.has_sample_labels = is_per_sample(y, recordings.lengths)
         if self.has_sample_labels:
-            rows = np.asarray(y) if hasattr(y, "columns") else y
-            runs = [np.diff(label_runs(np.asarray(row))) for row in rows]
+            runs = [np.diff(label_runs(np.asarray(row))) for row in label_rows(y)]
             self.span, self.is_cycle = np.quantile(np.concatenate(runs), 0.25), False
         else:
             self.span = np.median(recordings.lengths)

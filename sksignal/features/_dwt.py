@@ -147,12 +147,10 @@ def _band_statistics(
     for row, offset in enumerate(offsets.ravel()):
         x = samples[offset : offset + lengths[row // offsets.shape[1]]]
         floor = rounding_floor(x)
-        approximation, detail = split(x, filters, ends, work)
         for band in range(level, 0, -1):
+            x, detail = split(x, filters, ends, work)
             _summarise(detail, floor, wants_shape, wants_entropy, table[:, row, band])
-            if band > 1:
-                approximation, detail = split(approximation, filters, ends, work)
-        _summarise(approximation, floor, wants_shape, wants_entropy, table[:, row, 0])
+        _summarise(x, floor, wants_shape, wants_entropy, table[:, row, 0])
     return table
 
 

@@ -10,6 +10,7 @@ from sksignal.core import (
     Windows,
     as_window_array,
     check_count,
+    label_rows,
     label_runs,
     warn_of_lost_classes,
 )
@@ -57,10 +58,7 @@ def split_recordings(
     whole = Windows(as_window_array(X))
     signals = whole.array.signals
     has_sample_labels = whole.has_sample_labels(y)
-    if not has_sample_labels:
-        y = whole.expand(y, "y")
-    elif hasattr(y, "columns"):
-        y = np.asarray(y)
+    y = label_rows(y) if has_sample_labels else whole.expand(y, "y")
 
     parts, labels, source = [], [], []
     items = signals.arrays[:, 0] if signals.is_table else X
