@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sksignal.automatic import *
     from sksignal.core import Recording as Recording
     from sksignal.core import Windows as Windows
     from sksignal.diagnosis import *
@@ -51,12 +52,8 @@ _NAMES = {
         "TransformerClassifier",
     ],
     "pipeline": ["SignalPipeline", "make_pipeline", "predict_windows", "window_scorer"],
-    "diagnosis": [
-        "FamilyEnsembleClassifier",
-        "ServiceLifeEstimator",
-        "SignalClassifier",
-        "StreamMonitor",
-    ],
+    "automatic": ["FamilyEnsembleClassifier", "SignalClassifier"],
+    "diagnosis": ["ServiceLifeEstimator", "StreamMonitor"],
     "model_selection": [
         "NoiseRobustnessDisplay",
         "WindowLengthDisplay",

@@ -17,6 +17,7 @@ ORDER = [
     "fuzzy",
     "neural",
     "pipeline",
+    "automatic",
     "diagnosis",
     "model_selection",
     "io",

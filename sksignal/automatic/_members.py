@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from sksignal.diagnosis._screening import BestColumns, separation
+from sksignal.automatic._screening import BestColumns, separation
 
 FOLD_TREES = 0.25  # the share of a forest that is enough to judge it by
 

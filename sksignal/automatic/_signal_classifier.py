@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
+from sksignal.automatic._recipe import MAX_WINDOWS, choose_families, choose_window
+from sksignal.automatic._survey import Survey
 from sksignal.core import SignalStep, WindowArray, Windows, check_count, require_length
-from sksignal.diagnosis._family_ensemble import FamilyEnsembleClassifier
-from sksignal.diagnosis._recipe import MAX_WINDOWS, choose_families, choose_window
-from sksignal.diagnosis._survey import Survey
 from sksignal.pipeline import SignalPipeline
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from sksignal import FamilyEnsembleClassifier, TimeStatsFeatures
-from sksignal.diagnosis._screening import BestColumns, separation
-from sksignal.diagnosis._stacking import fit_weights, group_folds, sample_rows
+from sksignal.automatic._screening import BestColumns, separation
+from sksignal.automatic._stacking import fit_weights, group_folds, sample_rows
 
 FAMILIES = {
     "fault": (TimeStatsFeatures(["mean"], channels=[0]), [LogisticRegression()]),

@@ -1,18 +1,18 @@
 """The window and the families of features that suit some training data."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
-from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from sksignal.diagnosis._screening import BestColumns
-from sksignal.diagnosis._survey import Survey
+from sksignal.automatic._faults import fault_evidence
+from sksignal.automatic._screening import BestColumns
+from sksignal.automatic._survey import Survey
 from sksignal.features import (
     ConditionNormalizer,
     ConvolutionFeatures,
@@ -88,7 +88,7 @@ def choose_families(
 
     if fault_orders is not None:
         # These columns share one scale, on which standardising would only lift noise.
-        evidence = _fault_evidence(check_orders(fault_orders), survey.turns, length)
+        evidence = fault_evidence(check_orders(fault_orders), survey.turns, length)
         # A part's windows are alike, so more of them must not loosen the penalty.
         n_windows = ((survey.recordings.lengths - length) // window.step + 1).sum()
         strength = FAULT_EVIDENCE / np.clip(n_windows, 1, MAX_WINDOWS)
@@ -177,31 +177,3 @@ def _knocks(survey: Survey, length: int) -> Any:
 def _knock_edges(highest: float, n_bins: float) -> list[float]:
     """Return even bands of three bins at least, but not the one that holds the mean."""
     return np.linspace(0, highest, int(min(n_bins / 3, 96)) + 1)[1:].tolist()
-
-
-def _fault_evidence(
-    orders: dict[str, float], turns: np.ndarray, length: int
-) -> FeatureUnion:
-    """Return each fault's share of the knocking, in three envelopes.
-
-    Stray spikes mislead the most impulsive band, gear tones mislead the whole band,
-    and whitening drowns a narrow resonance. They seldom fail together.
-    """
-    revolutions = turns.max() * length
-    slowest = OrderFeatures.min_cycles / revolutions
-    shares = partial(
-        OrderFeatures,
-        # With none fast enough it raises, and says why.
-        {name: order for name, order in orders.items() if order >= slowest} or orders,
-        n_harmonics=3,
-        tolerance=0.015,
-        combine_harmonics=True,
-        relative="share",
-    )
-    return FeatureUnion(
-        [
-            ("impulsive", shares(envelope=Envelope("each"))),
-            ("whole", shares(envelope=Envelope(None))),
-            ("whitened", shares(envelope=Envelope(None, whiten=True))),
-        ]
-    )

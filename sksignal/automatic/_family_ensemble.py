@@ -10,6 +10,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
+from sksignal.automatic._members import (
+    class_scores,
+    held_out_scores,
+    importances,
+    seeded,
+)
+from sksignal.automatic._stacking import (
+    evidence_weights,
+    fit_weights,
+    group_folds,
+    sample_rows,
+)
 from sksignal.core import (
     SequenceClassifier,
     WindowArray,
@@ -18,18 +30,6 @@ from sksignal.core import (
     check_count,
     model_steps,
     one_blas_thread,
-)
-from sksignal.diagnosis._members import (
-    class_scores,
-    held_out_scores,
-    importances,
-    seeded,
-)
-from sksignal.diagnosis._stacking import (
-    evidence_weights,
-    fit_weights,
-    group_folds,
-    sample_rows,
 )
 from sksignal.features import WaveformFeatures
 
