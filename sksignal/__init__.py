@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sksignal.io import *
     from sksignal.model_selection import *
     from sksignal.neural import *
+    from sksignal.persistence import *
     from sksignal.pipeline import *
     from sksignal.preprocessing import *
     from sksignal.windowing import *
@@ -61,12 +62,11 @@ _NAMES = {
         "window_length_curve",
     ],
     "io": [
-        "load_model",
         "load_recordings",
         "read_signal",
         "recordings_from_table",
-        "save_model",
     ],
+    "persistence": ["load_model", "save_model"],
     "datasets": [],
 }
 _FOLDER_OF = {name: folder for folder, names in _NAMES.items() for name in names}

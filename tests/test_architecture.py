@@ -21,6 +21,7 @@ ORDER = [
     "diagnosis",
     "model_selection",
     "io",
+    "persistence",
     "datasets",
 ]
 

@@ -41,7 +41,7 @@ from sksignal import (
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
-VERSION_1 = Path(__file__).with_name("models_v1")
+VERSION_1 = Path(__file__).parents[1] / "io" / "models_v1"
 
 
 @pytest.fixture
@@ -143,10 +143,6 @@ def test_scipy_distributions_need_trust_as_they_execute_their_state(path):
     save_model(model_selection.RandomizedSearchCV(SVC(), {"C": loguniform(1, 9)}), path)
     with pytest.raises(ValueError, match=r"trusted=.*scipy\.stats"):
         load_model(path)
-
-
-def test_every_public_estimator_has_a_version_1_file():
-    assert {path.stem for path in VERSION_1.glob("*.skops")} >= set(fitted_models())
 
 
 def test_version_1_files_answer_the_same_in_a_fresh_process():

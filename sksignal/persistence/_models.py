@@ -5,7 +5,8 @@ import json
 import os
 import shutil
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from os import PathLike
 from pathlib import Path
@@ -16,8 +17,9 @@ import pandas as pd
 from sklearn.callback import ProgressBar
 
 from sksignal import __version__
-from sksignal.io._files import ContentError, check_archive, listing, reading
-from sksignal.io._trust import check_trees, full_name, is_trusted, parts_of
+from sksignal.persistence._format_1 import migrate
+from sksignal.persistence._names import find, is_ours
+from sksignal.persistence._trust import check_trees, full_name, is_trusted, parts_of
 
 FORMAT_VERSION = 1
 _MANIFEST = "sksignal.json"
@@ -74,6 +76,7 @@ def save_model(model: Any, path: str | PathLike) -> None:
         ) from error
     buffer = io.BytesIO(data)
     manifest = {"format": FORMAT_VERSION, "sksignal": __version__, "types": types}
+    manifest["is_current"] = True
     with zipfile.ZipFile(buffer, "a") as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest))
     _replace_file(Path(path).expanduser().resolve(), buffer.getvalue())
@@ -142,24 +145,68 @@ def load_model(path: str | PathLike, *, trusted: Iterable[Any] = ()) -> Any:
     if isinstance(trusted, bool | str):
         raise TypeError(f"trusted must be a list of types or names, not {trusted!r}.")
     path, allowed = Path(path).expanduser(), set(map(full_name, trusted))
-    with reading(path), path.open("rb") as file:
-        types = _read_manifest(file)["types"]
+    with _reading(path), path.open("rb") as file:
+        types = [_current_name(name) for name in _read_manifest(file)["types"]]
         if unknown := [n for n in types if n not in allowed and not is_trusted(n)]:
             raise ContentError(
-                f"It holds types that are not known to be safe: {listing(unknown)}. If "
-                f"you trust the file and that code, pass trusted={unknown}."
+                f"It holds types that are not known to be safe: {', '.join(unknown)}. "
+                f"If you trust the file and that code, pass trusted={unknown}."
             )
         # The manifest only saves a second parse: skops refuses whatever it left out.
-        model = skops.io.load(file, trusted=types)
+        model = skops.io.loads(_with_current_names(file), trusted=types)
         check_trees(model)
+        if not _read_manifest(file).get("is_current"):
+            migrate(model)
     return model
 
 
+class ContentError(ValueError):
+    """A fault in what a file holds."""
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ContentError as error:
+        raise ValueError(f"{path}: {error}") from None
+    except (FileNotFoundError, ImportError, MemoryError, PermissionError, Warning):
+        raise
+    except Exception as error:
+        raise ValueError(
+            f"{path}: The file is empty, truncated or damaged ({error}). Copy it again."
+        ) from error
+
+
+def _current_name(name: str) -> str:
+    found = find(name.rpartition(".")[2]) if is_ours(name) else None
+    return full_name(found or name)
+
+
+def _with_current_names(file: io.BufferedReader) -> bytes:
+    def update(node: dict) -> dict:
+        if "__loader__" in node and is_ours(node["__module__"]):
+            name = _current_name(f"sksignal.{node['__class__']}")
+            node["__module__"] = name.rpartition(".")[0]
+        return node
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(file) as old, zipfile.ZipFile(buffer, "w") as new:
+        for name in old.namelist():
+            data: Any = old.read(name)
+            if name == "schema.json":
+                data = json.dumps(json.loads(data, object_hook=update))
+            new.writestr(name, data)
+    return buffer.getvalue()
+
+
 def _read_manifest(file: io.BufferedReader) -> dict:
+    file.seek(0)
     if file.read(1) == b"\x80":
         raise ContentError("It is a pickle, which is never loaded. Use save_model.")
-    check_archive(file)
     with zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > 4 * 2**30:
+            raise ContentError("Its contents take more than the limit of 4 GiB.")
         if _MANIFEST not in archive.namelist():
             raise ContentError(
                 "It was not written by save_model. Save the model again."

@@ -75,23 +75,24 @@ def _defined_as(name: str, address: str) -> Any:
         return None
 
 
-def parts_of(model: Any) -> Iterator[Any]:
-    """Yield a model and every object inside it, once each."""
-    waiting, seen = [model], set()
-    while waiting:
-        part = waiting.pop()
-        if id(part) in seen or isinstance(part, type):
-            continue
-        seen.add(id(part))
-        yield part
-        if isinstance(part, dict):
-            waiting += part.values()
-        elif isinstance(part, list | tuple):
-            waiting += part
-        elif isinstance(part, np.ndarray):
-            waiting += list(part.flat) if part.dtype == object else []
-        elif isinstance(part, BaseEstimator) or full_name(type(part)) in _PARTS:
-            waiting += getattr(part, "__dict__", {}).values()
+def parts_of(model: Any, seen: set[int] | None = None) -> Iterator[Any]:
+    """Yield every object inside a model once, inner ones first, and then the model."""
+    seen = set() if seen is None else seen
+    if id(model) in seen or isinstance(model, type):
+        return
+    seen.add(id(model))
+    inner: Any = []
+    if isinstance(model, dict):
+        inner = model.values()
+    elif isinstance(model, list | tuple):
+        inner = model
+    elif isinstance(model, np.ndarray):
+        inner = model.flat if model.dtype == object else []
+    elif isinstance(model, BaseEstimator) or full_name(type(model)) in _PARTS:
+        inner = getattr(model, "__dict__", {}).values()
+    for part in list(inner):
+        yield from parts_of(part, seen)
+    yield model
 
 
 def check_trees(model: Any) -> None:
