@@ -14,7 +14,7 @@ from scipy.io import loadmat, savemat, wavfile
 from sklearn.ensemble import RandomForestClassifier
 
 import sksignal
-from sksignal.core import thread_map
+from sksignal.utils import thread_map
 
 
 def write_text(path, data):

@@ -22,16 +22,15 @@ from sksignal.automatic._stacking import (
     group_folds,
     sample_rows,
 )
-from sksignal.core import (
-    SequenceClassifier,
-    WindowArray,
+from sksignal.core import SequenceClassifier, WindowArray
+from sksignal.features import WaveformFeatures
+from sksignal.utils import (
     balance_weights,
     check_choices,
     check_count,
     model_steps,
     one_blas_thread,
 )
-from sksignal.features import WaveformFeatures
 
 PRIOR_WEIGHT = 3.0  # of all members together, before any validation
 BATCH = 4096  # windows whose features are held at once when predicting

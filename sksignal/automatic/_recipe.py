@@ -20,9 +20,9 @@ from sksignal.features import (
     IntervalFeatures,
     OrderFeatures,
     WaveformFeatures,
-    check_orders,
 )
 from sksignal.preprocessing import Envelope
+from sksignal.utils import check_orders
 from sksignal.windowing import SlidingWindow
 
 PIECES = 4  # windows in a steady recording, or in a run of one label

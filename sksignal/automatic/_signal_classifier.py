@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
 from sksignal.automatic._recipe import MAX_WINDOWS, choose_families, choose_window
 from sksignal.automatic._survey import Survey
-from sksignal.core import SignalStep, WindowArray, Windows, check_count, require_length
+from sksignal.core import SignalStep, WindowArray, Windows, require_length
 from sksignal.pipeline import SignalPipeline
+from sksignal.utils import check_count
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from sksignal.core import balance_weights
+from sksignal.utils import balance_weights
 
 PRIOR_STRENGTH = 1.0  # in groups: how much evidence it takes to move a weight
 FAINT = 0.01

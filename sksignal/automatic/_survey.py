@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 
-from sksignal.core import WindowArray, is_per_sample, label_rows, label_runs
+from sksignal.core import WindowArray
 from sksignal.features import FFTBandMean
+from sksignal.utils import is_per_sample, label_rows, label_runs
 
 SHORT = 2048  # samples: up to here a recording counts as a cycle, steady or not
 LONGEST_CYCLE = 2**15

@@ -91,8 +91,9 @@ def _read(windows: WindowArray, index: int) -> np.ndarray:
 def _like(item: Any, array: Any, windows: WindowArray) -> Any:
     if isinstance(item, Recording):
         keeps_time = array.shape[1] == item.shape[1]
-        return Recording(
+        return item.replace(
             array,
+            units=item.units if array.shape[0] == len(item) else None,
             sampling_rate=windows.sampling_rate,
             channel_names=windows.channel_names,
             conditions={

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sksignal.core._parallel import kernel
 from sksignal.core._recording import Deferred
 from sksignal.core._signals import IN_A_FOLD, Signals
+from sksignal.utils import kernel
 
 # Copying this many unwanted samples costs less than starting another piece.
 SLACK = 256

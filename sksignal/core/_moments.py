@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sksignal.core._parallel import kernel
 from sksignal.core._window_array import Block, WindowArray
+from sksignal.utils import kernel
 
 
 def row_moments(block: Block) -> tuple[np.ndarray, np.ndarray]:
@@ -20,18 +20,6 @@ def channel_moments(windows: WindowArray) -> tuple[np.ndarray, np.ndarray]:
 
     summaries = windows.map_blocks(summarise, in_place=True)
     return _combine(*map(np.array, zip(*summaries, strict=True)))
-
-
-@kernel
-def rounding_floor(x: np.ndarray) -> float:
-    """Return the level below which a transform of a signal is rounding error.
-
-    That is known only for a constant signal. A scaler would blow its error up.
-    """
-    i = 1
-    while i < len(x) and x[i] == x[0]:
-        i += 1
-    return 1e-5 * abs(x[0]) if i == len(x) else 0.0
 
 
 def _combine(

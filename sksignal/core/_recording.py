@@ -1,16 +1,31 @@
 """An array of samples with what is known about it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime, timedelta
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
-from sksignal.core._parameters import check_number
+from sksignal.utils import check_orders, check_rate
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+KNOWN = (
+    "sampling_rate",
+    "channel_names",
+    "conditions",
+    "units",
+    "group",
+    "fault_orders",
+    "name",
+    "start_time",
+)
 CLOCK_NAME = re.compile(
     r"(t|(?i:time|timestamp|index|unnamed: 0))([ _]?\W?[mµu]?s\W?)?"
 )
@@ -59,6 +74,20 @@ class Recording(NDArrayOperatorsMixin):
         Operating conditions such as ``{"rpm": 1750}``. Each is a number, or a series
         with a value per sample, which is averaged per window. Signal steps never
         filter or scale them.
+    units : str or sequence of str, optional
+        One unit for all channels, such as ``"g"``, or one per channel, with None where
+        it is not known.
+    group : str or number, optional
+        The part, machine or run that the recording comes from. Models keep a group
+        together in their inner folds wherever ``groups`` is not passed.
+    fault_orders : dict, optional
+        The bearing's fault frequencies as multiples of the shaft speed, not in Hz, as
+        :func:`bearing_orders` gives them.
+    name : str, optional
+        What tables and reports call the recording, such as its file's name.
+    start_time : datetime, str or float, optional
+        When the first sample was taken: a date and time, or a number of seconds on any
+        clock that the recordings share.
 
     Examples
     --------
@@ -74,6 +103,11 @@ class Recording(NDArrayOperatorsMixin):
     sampling_rate: float | None
     channel_names: list[str] | None
     conditions: dict[str, Any]
+    units: list[str | None] | None
+    group: Hashable
+    fault_orders: dict[str, float] | None
+    name: str | None
+    start_time: "pd.Timestamp | float | None"
 
     def __init__(
         self,
@@ -82,12 +116,20 @@ class Recording(NDArrayOperatorsMixin):
         sampling_rate: float | None = None,
         channel_names: Sequence[str] | None = None,
         conditions: Mapping[str, ArrayLike] | None = None,
+        units: str | Sequence[str | None] | None = None,
+        group: Hashable = None,
+        fault_orders: Mapping[str, float] | Sequence[float] | None = None,
+        name: str | None = None,
+        start_time: "datetime | np.datetime64 | str | float | None" = None,
     ) -> None:
         if isinstance(data, Recording):
-            sampling_rate = sampling_rate or data.sampling_rate
-            if channel_names is None:
-                channel_names = data.channel_names
+            sampling_rate = _either(sampling_rate, data.sampling_rate)
+            channel_names = _either(channel_names, data.channel_names)
             conditions = {**data.conditions, **(conditions or {})}
+            units, group = _either(units, data.units), _either(group, data.group)
+            fault_orders = _either(fault_orders, data.fault_orders)
+            name = _either(name, data.name)
+            start_time = _either(start_time, data.start_time)
             data = data.source
         elif hasattr(data, "columns"):
             if channel_names is None and all(isinstance(c, str) for c in data.columns):
@@ -101,6 +143,11 @@ class Recording(NDArrayOperatorsMixin):
             name: _check_condition(name, value, self.shape[1])
             for name, value in (conditions or {}).items()
         }
+        self.units = _check_units(units, len(self))
+        self.group = _check_group(group)
+        self.fault_orders = None if fault_orders is None else check_orders(fault_orders)
+        self.name = None if name is None else str(name)
+        self.start_time = _check_time(start_time)
 
     @property
     def data(self) -> np.ndarray:
@@ -137,7 +184,7 @@ class Recording(NDArrayOperatorsMixin):
             kwargs["out"] = bare(kwargs["out"])
         result = getattr(ufunc, method)(*bare(inputs), **kwargs)
         is_signal = getattr(result, "shape", ()) == self.shape and result.dtype != bool
-        return self._with(result, self.conditions) if is_signal else result
+        return self.replace(result) if is_signal else result
 
     def __getitem__(self, key: Any) -> Any:
         data = self.data[key]
@@ -147,28 +194,42 @@ class Recording(NDArrayOperatorsMixin):
                     name: value[span] if np.ndim(value) else value
                     for name, value in self.conditions.items()
                 }
-                return self._with(data, conditions)
+                start_time = self._time_of(span.indices(self.shape[1])[0])
+                return self.replace(data, conditions=conditions, start_time=start_time)
         return data
 
     def __repr__(self) -> str:
-        known = {
-            "shape": self.shape,
-            "sampling_rate": self.sampling_rate,
-            "channel_names": self.channel_names,
-            "conditions": {
-                name: "series" if np.ndim(value) else value
-                for name, value in self.conditions.items()
-            },
-        }
-        return f"Recording({', '.join(f'{k}={v}' for k, v in known.items() if v)})"
-
-    def _with(self, data: np.ndarray, conditions: Mapping[str, Any]) -> "Recording":
-        return Recording(
-            data,
-            sampling_rate=self.sampling_rate,
-            channel_names=self.channel_names,
-            conditions=conditions,
+        known = {"shape": self.shape} | self._known()
+        known["conditions"] = {
+            name: "series" if np.ndim(value) else value
+            for name, value in self.conditions.items()
+        } or None
+        fields = (
+            f"{key}={value!r}" for key, value in known.items() if value is not None
         )
+        return f"Recording({', '.join(fields)})"
+
+    def replace(
+        self, data: "ArrayLike | Deferred | None" = None, **known: Any
+    ) -> "Recording":
+        """Return a recording with other samples or other details, and the rest kept."""
+        return Recording(_either(data, self.source), **self._known() | known)
+
+    def _known(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in KNOWN}
+
+    def _time_of(self, sample: int) -> Any:
+        if self.start_time is None or not sample:
+            return self.start_time
+        if self.sampling_rate is None:
+            return None
+        seconds = sample / self.sampling_rate
+        is_number = isinstance(self.start_time, float)
+        return self.start_time + (seconds if is_number else timedelta(seconds=seconds))
+
+
+def _either(given: Any, default: Any) -> Any:
+    return default if given is None else given
 
 
 def as_numbers(data: Any) -> np.ndarray:
@@ -202,11 +263,6 @@ def _refuse_clock(frame: Any) -> None:
             )
 
 
-def check_rate(rate: Any) -> float | None:
-    """Return a sampling rate in Hz, or None if it is not known."""
-    return None if rate is None else check_number(rate, "sampling_rate")
-
-
 def _check_names(
     names: Sequence[str] | None, shape: tuple[int, ...]
 ) -> list[str] | None:
@@ -221,6 +277,38 @@ def _check_names(
     if len(set(names)) < len(names):
         raise ValueError(f"Channel names repeat in {names}. Give each its own name.")
     return names
+
+
+def _check_units(units: Any, n_channels: int) -> list[str | None] | None:
+    if units is None:
+        return None
+    units = [units] * n_channels if isinstance(units, str) else list(units)
+    if len(units) != n_channels or not all(isinstance(u, str | None) for u in units):
+        raise ValueError(
+            f"units={units!r} does not fit {n_channels} channels. Give one unit as "
+            "text, such as 'g', or one for each channel."
+        )
+    return [unit or None for unit in units] if any(units) else None
+
+
+def _check_group(group: Any) -> Hashable:
+    if not isinstance(group, Hashable) or group != group:
+        raise ValueError(f"group must be one name or number, not {group!r}.")
+    return group.item() if isinstance(group, np.number | np.str_) else group
+
+
+def _check_time(time: Any) -> Any:
+    if time is None:
+        return None
+    if isinstance(time, Real):
+        checked: Any = float(time)
+    else:
+        import pandas as pd  # slow to import
+
+        checked = pd.Timestamp(time)
+    if checked != checked:
+        raise ValueError(f"start_time={time!r} is no time. Leave it out if unknown.")
+    return checked
 
 
 def _check_condition(name: str, value: Any, n_samples: int) -> Any:

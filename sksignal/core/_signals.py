@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from sksignal.core._recording import Deferred, Recording, as_numbers
+from sksignal.utils import same_rate
 
 # Without names, more channels than this and than samples mean a transposed recording.
 MANY_CHANNELS = 64
@@ -29,6 +30,7 @@ class Signals:
     conditions: list[dict[str, Any]] | None = None
     is_table: bool = False  # came as (recordings, time)
     on_disk: bool = False
+    items: list | None = None
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -152,6 +154,7 @@ def _from_list(items: list) -> Signals:
         known_names,
         _with_speed_in_lower_case(conditions) if any(conditions) else None,
         on_disk=Deferred in set(map(type, arrays)),
+        items=items,
     )
 
 
@@ -204,7 +207,7 @@ def _check_same(values: list, what: str, fix: str) -> None:
 def differ(first: Any, second: Any) -> bool:
     """Compare metadata. Rates worked out from rounded time stamps count as equal."""
     if isinstance(first, float) and isinstance(second, float):
-        return abs(first - second) > 1e-4 * second
+        return not same_rate(first, second)
     return first != second
 
 

@@ -9,9 +9,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from sksignal.core._forms import as_window_array
-from sksignal.core._recording import check_rate
 from sksignal.core._signals import IN_A_FOLD, differ
 from sksignal.core._window_array import WindowArray
+from sksignal.utils import check_rate
 
 # Recordings may change in length after fit, but a table this narrow holds no signals.
 NARROW_TABLE = 16

@@ -4,22 +4,10 @@ from typing import Any
 
 import pywt
 
-from sksignal.core._parameters import check_choice, check_count
 from sksignal.core._step import require_length
 from sksignal.core._window_array import WindowArray
-
-
-def as_wavelet(wavelet: Any) -> pywt.Wavelet:
-    """Return a discrete wavelet, given its name or itself."""
-    if isinstance(wavelet, pywt.Wavelet):
-        return wavelet
-    try:
-        return pywt.Wavelet(wavelet)
-    except (TypeError, ValueError, AttributeError) as error:
-        raise ValueError(
-            f"wavelet={wavelet!r} is not a discrete wavelet. Choose one such as 'haar' "
-            "or 'db4' from pywt.wavelist(kind='discrete')."
-        ) from error
+from sksignal.dsp import as_wavelet
+from sksignal.utils import check_choice, check_count
 
 
 def wavelet_level(

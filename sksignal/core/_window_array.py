@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from sksignal.core._loading import load_windows
-from sksignal.core._parallel import kernel, thread_count, thread_map
 from sksignal.core._signals import Signals
+from sksignal.utils import kernel, thread_count, thread_map
 
 Result = TypeVar("Result")
 Rows = slice | np.ndarray
@@ -84,6 +84,25 @@ class WindowArray:
         """The conditions that any recording has."""
         known = self.signals.conditions or []
         return list({name: None for conditions in known for name in conditions})
+
+    def known(self, field: str) -> list:
+        """Return a field of ``Recording`` for each window, or None where unknown."""
+        items = self.signals.items or [None] * len(self.signals)
+        return [getattr(items[i], field, None) for i in self.recording.tolist()]
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        """The group of each window's recording, or None if no recording has one."""
+        groups = [getattr(item, "group", None) for item in self.signals.items or []]
+        if all(group is None for group in groups):
+            return None
+        if None in groups:
+            raise ValueError(
+                f"Recording {groups.index(None)} has no group, but others have. Give "
+                "every recording a group, or pass groups=."
+            )
+        codes = {group: code for code, group in enumerate(dict.fromkeys(groups))}
+        return np.array([codes[group] for group in groups])[self.recording]
 
     def condition(self, name: str, rows: Rows = slice(None)) -> np.ndarray:
         """Return a condition's mean in each window."""
@@ -265,6 +284,10 @@ class Block:
     def condition(self, name: str) -> np.ndarray:
         """Return a condition's mean in each window."""
         return self.windows.condition(name, self.rows)
+
+    def known(self, field: str) -> list:
+        """Return a field of ``Recording`` for each window, or None where unknown."""
+        return self.windows.take(self.rows).known(field)
 
     def condition_series(self, name: str) -> np.ndarray | None:
         """Return a condition as ``(windows, length)``, or None if it never varies."""

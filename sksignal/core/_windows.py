@@ -7,14 +7,14 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from sksignal.core._labels import (
+from sksignal.core._signals import IN_A_FOLD
+from sksignal.core._window_array import WindowArray
+from sksignal.utils import (
     is_per_sample,
     label_rows,
     warn_of_lost_classes,
     window_labels,
 )
-from sksignal.core._signals import IN_A_FOLD
-from sksignal.core._window_array import WindowArray
 
 POOLINGS = ("mean", "median", "max")
 

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.signal import iirpeak, lfilter
 from sklearn.utils import Bunch, check_random_state
 
-from sksignal.core import Recording, check_count, check_number
+from sksignal.core import Recording
+from sksignal.utils import check_count, check_number
 
 SAMPLING_RATE = 2560.0  # Hz
 MOTOR_RPM = 1420.0

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier, is_outlier_detector
 
-from sksignal.core import Recording, check_count
+from sksignal.core import Recording
 from sksignal.diagnosis._stream_buffer import StreamBuffer
 from sksignal.pipeline import cut_model
+from sksignal.utils import check_count
 from sksignal.windowing import SlidingWindow
 
 

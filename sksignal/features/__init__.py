@@ -7,7 +7,7 @@ from sksignal.features._dwt import DWTFeatures
 from sksignal.features._fft_bands import FFTBandMean
 from sksignal.features._flatten import Flatten
 from sksignal.features._intervals import IntervalFeatures
-from sksignal.features._orders import OrderFeatures, check_orders
+from sksignal.features._orders import OrderFeatures
 from sksignal.features._peak_gaussian import PeakGaussianFeatures
 from sksignal.features._time_stats import TimeStatsFeatures
 from sksignal.features._waveform import WaveformFeatures
@@ -24,5 +24,4 @@ __all__ = [
     "TimeStatsFeatures",
     "WaveformFeatures",
     "bearing_orders",
-    "check_orders",
 ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sksignal.core import kernel
+from sksignal.utils import kernel
 
 REACH = 8  # samples on each side that one interpolated value draws on
 FINENESS = 512  # table entries per sample

@@ -13,11 +13,9 @@ from sksignal.core import (
     WindowArray,
     Windows,
     check_averaging,
-    check_choices,
-    check_count,
-    check_number,
     condition_key,
 )
+from sksignal.utils import check_choices, check_count, check_number
 
 # Keeps a slope near 0 where the condition hardly varies within any class.
 RIDGE = 1e-4

@@ -5,14 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from sksignal.core import (
-    Block,
-    FeatureTransformer,
-    WindowArray,
-    channel_moments,
-    check_count,
-    kernel,
-)
+from sksignal.core import Block, FeatureTransformer, WindowArray, channel_moments
+from sksignal.utils import check_count, kernel
 
 TAPS = (2, 2, 2, -1, -1, -1, -1, -1, -1)  # a filter is a shuffle of these
 N_THRESHOLDS = 4

@@ -9,15 +9,18 @@ from sksignal.core import (
     Block,
     FeatureTransformer,
     WindowArray,
-    as_wavelet,
-    check_choices,
     check_wavelet_length,
-    finite_log,
-    kernel,
-    rounding_floor,
     wavelet_level,
 )
-from sksignal.features._filter_bank import Extension, extension, split
+from sksignal.dsp import (
+    Extension,
+    as_wavelet,
+    extension,
+    finite_log,
+    rounding_floor,
+    split,
+)
+from sksignal.utils import check_choices, kernel
 
 LEVELS = ("energy", "relative_energy", "rms", "std")
 STATISTICS = (*LEVELS, "entropy", "kurtosis")

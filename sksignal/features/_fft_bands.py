@@ -6,18 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import (
-    Block,
-    FeatureTransformer,
-    WindowArray,
-    amplitude_spectrum,
-    check_count,
-    check_number,
-    finite_log,
-    kernel,
-    rounding_floor,
-    taper,
-)
+from sksignal.core import Block, FeatureTransformer, WindowArray
+from sksignal.dsp import amplitude_spectrum, finite_log, rounding_floor, taper
+from sksignal.utils import check_count, check_number, kernel
 
 
 class FFTBandMean(FeatureTransformer):

@@ -6,13 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from sksignal.core import (
-    Block,
-    FeatureTransformer,
-    WindowArray,
-    amplitude_spectrum,
-    check_count,
-)
+from sksignal.core import Block, FeatureTransformer, WindowArray
+from sksignal.dsp import amplitude_spectrum
+from sksignal.utils import check_count
 
 SLOPE_SAMPLES = 5  # over which the slope is averaged
 MAX_QUANTILES = 9

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sksignal.core import kernel
+from sksignal.utils import kernel
 
 HANN_BINS = 1.5  # a Hann taper counts each sine's power this many times
 FLOOR_BINS = 65  # that the noise floor is the median of

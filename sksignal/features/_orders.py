@@ -7,19 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from sksignal.core import (
-    Block,
-    FeatureTransformer,
-    WindowArray,
-    amplitude_spectrum,
-    check_choice,
-    check_count,
-    check_number,
-    finite_log,
-)
+from sksignal.core import Block, FeatureTransformer, WindowArray
+from sksignal.dsp import amplitude_spectrum, finite_log
 from sksignal.features._angle import resample_by_angle
 from sksignal.features._order_levels import order_levels
 from sksignal.preprocessing import Envelope
+from sksignal.utils import check_choice, check_count, check_number, check_orders
 
 
 class OrderFeatures(FeatureTransformer):
@@ -223,11 +216,3 @@ class OrderFeatures(FeatureTransformer):
         if self.relative == "share":
             levels = levels**2 / (1 + (levels**2).sum(axis=-1, keepdims=True))
         return finite_log(levels) if self.log else levels
-
-
-def check_orders(orders: Any) -> dict[str, float]:
-    """Check a dict or a sequence of orders, and return it as a dict."""
-    if not isinstance(orders, Mapping):
-        values = [check_number(x, "Each order") for x in np.ravel(orders).tolist()]
-        return {f"{order:g}": order for order in values}
-    return {str(name): check_number(x, f"Order {name!r}") for name, x in orders.items()}

@@ -9,14 +9,11 @@ from sksignal.core import (
     Block,
     FeatureTransformer,
     WindowArray,
-    amplitude_spectrum,
-    check_count,
-    check_number,
-    kernel,
     require_length,
     row_moments,
-    taper,
 )
+from sksignal.dsp import amplitude_spectrum, taper
+from sksignal.utils import check_count, check_number, kernel
 
 MAX_HEIGHT = 2.0  # times the tallest peak
 MAX_MOVES = 2000  # of the search, which takes about 50

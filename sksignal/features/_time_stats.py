@@ -8,7 +8,8 @@ from llvmlite import ir
 from numba import float64
 from numba.extending import intrinsic
 
-from sksignal.core import Block, FeatureTransformer, WindowArray, check_choices, kernel
+from sksignal.core import Block, FeatureTransformer, WindowArray
+from sksignal.utils import check_choices, kernel
 
 PAPER_STATISTICS = (
     "mean",

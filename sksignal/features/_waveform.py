@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import Block, FeatureTransformer, amplitude_spectrum, finite_log
+from sksignal.core import Block, FeatureTransformer
+from sksignal.dsp import amplitude_spectrum, finite_log
 
 OWN = (
     "mean",

@@ -11,12 +11,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sksignal.core import balance_weights, check_choice, check_count, check_number
 from sksignal.fuzzy._evolution import Evolution
 from sksignal.fuzzy._map import map_rules
 from sksignal.fuzzy._refinement import refine
 from sksignal.fuzzy._rules import Rules, count_hits, log_firing, shares
 from sksignal.fuzzy._table import Table
+from sksignal.utils import balance_weights, check_choice, check_count, check_number
 
 PARTS = ("centers", "widths", "consequents")
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from sksignal.core import check_count
 from sksignal.fuzzy._readout import Readout, Rows
 from sksignal.fuzzy._rules import shares
+from sksignal.utils import check_count
 
 MOST_NAMED_ROWS = 6  # a map cell has room for so many; beyond that it shows a count
 MOST_BARS = 15

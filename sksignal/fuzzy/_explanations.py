@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sksignal.core import check_count
 from sksignal.fuzzy._readout import Readout
 from sksignal.fuzzy._rules import shares
+from sksignal.utils import check_count
 
 
 def export_rules(

@@ -15,9 +15,10 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
-from sksignal.core import SignalOutputStep, Windows, model_steps, unwrap
+from sksignal.core import SignalOutputStep, Windows
 from sksignal.fuzzy._classifier import GeneticNeuroFuzzyClassifier
 from sksignal.fuzzy._rules import count_hits
+from sksignal.utils import model_steps, unwrap
 
 # Each maps every column by itself, and keeps the order of its values.
 SCALERS = (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sksignal.core import kernel, thread_map
+from sksignal.utils import kernel, thread_map
 
 ROWS_PER_BLOCK = 2048
 # Not the full `fastmath`, which assumes that nothing overflows.

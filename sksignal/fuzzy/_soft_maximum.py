@@ -6,8 +6,8 @@ order ``2**level`` of the z^2 lets all learn, and tends to the maximum as it ris
 
 import numpy as np
 
-from sksignal.core import kernel
 from sksignal.fuzzy._rules import FAST_MATH, Rules, distances
+from sksignal.utils import kernel
 
 LOWEST_LEVEL, HIGHEST_LEVEL = 1, 4
 

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import Progress
 from sklearn.utils import Bunch
 
-from sksignal.core import Recording, thread_map
+from sksignal.core import Recording
 from sksignal.io._assemble import match_first
 from sksignal.io._files import Options, as_list, reading
 from sksignal.io._labels import (
@@ -25,6 +25,7 @@ from sksignal.io._labels import (
 )
 from sksignal.io._leaks import warn_of_copies, warn_of_tags
 from sksignal.io._read_signal import read_recording
+from sksignal.utils import thread_map
 
 
 def load_recordings(

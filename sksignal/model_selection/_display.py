@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from sksignal.core import check_choice
+from sksignal.utils import check_choice
 
 
 def mean_score(grouped: Any) -> pd.Series:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
-from sksignal.core import check_choice, check_choices, check_number, model_steps
 from sksignal.model_selection._display import CurveDisplay
 from sksignal.model_selection._study import Study, name_models
 from sksignal.pipeline import cut_model
+from sksignal.utils import check_choice, check_choices, check_number, model_steps
 from sksignal.windowing import NoiseAugmenter, SlidingWindow, add_noise
 
 PAPER_LEVELS = (1.0, *(1 / divisor for divisor in range(10, 101, 10)))

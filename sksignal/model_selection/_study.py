@@ -13,7 +13,8 @@ from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import has_fit_parameter
 
-from sksignal.core import Windows, as_window_array, is_per_sample, model_steps
+from sksignal.core import Windows, as_window_array
+from sksignal.utils import is_per_sample, model_steps
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
 
-from sksignal.core import check_count, model_steps
 from sksignal.model_selection._display import CurveDisplay, mean_score
 from sksignal.model_selection._study import Study, name_models
 from sksignal.pipeline import cut_model
+from sksignal.utils import check_count, model_steps
 from sksignal.windowing import SlidingWindow
 
 

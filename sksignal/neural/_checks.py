@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import check_number
+from sksignal.utils import check_number
 
 # A loss this many times that of guessing is divergence, even while it is finite.
 DIVERGED = 100

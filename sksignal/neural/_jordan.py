@@ -16,14 +16,12 @@ from sksignal.core import (
     WindowArray,
     Windows,
     channel_moments,
-    check_choice,
-    check_count,
-    check_number,
     is_list,
 )
 from sksignal.neural._checks import check_fraction, check_loss, check_variance
 from sksignal.neural._recurrence import build_cell, run_adam, run_forward
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
+from sksignal.utils import check_choice, check_count, check_number
 
 CHUNK_SAMPLES = 2**24  # held in memory at a time
 MAX_HISTORY_BYTES = 2**30  # of one batch's activations over time

@@ -14,10 +14,10 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sksignal.core import check_number, one_blas_thread
 from sksignal.neural._checks import check_variance
 from sksignal.neural._normal_equations import hidden_values, normal_equations
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
+from sksignal.utils import check_number, one_blas_thread
 
 MAX_WEIGHTS = 5000  # the matrix takes 100 MB, and factoring it 40 GFLOP
 BLOCK_ROWS = 256

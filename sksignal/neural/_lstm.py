@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import check_choice, check_count
 from sksignal.neural._torch_classifier import TorchClassifier
+from sksignal.utils import check_choice, check_count
 
 
 class LSTMClassifier(TorchClassifier):

@@ -12,8 +12,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from sksignal.core import kernel
 from sksignal.neural._shallow import activate, loss_and_errors, slope
+from sksignal.utils import kernel
 
 
 def hidden_values(inputs: np.ndarray, layer: np.ndarray, low: float) -> np.ndarray:

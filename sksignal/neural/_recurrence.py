@@ -11,8 +11,8 @@ import math
 
 import numpy as np
 
-from sksignal.core import kernel
 from sksignal.neural._shallow import activate, loss_and_errors, slope, split_weights
+from sksignal.utils import kernel
 
 ADAM_DECAYS = (0.9, 0.999)
 MAX_GRADIENT_NORM = 1.0

@@ -12,7 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.callback import CallbackSupportMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from sksignal.core import (
+from sksignal.neural._checks import check_classes, check_fraction
+from sksignal.utils import (
     balance_weights,
     check_choice,
     check_count,
@@ -20,7 +21,6 @@ from sksignal.core import (
     hold_out,
     kernel,
 )
-from sksignal.neural._checks import check_classes, check_fraction
 
 # Both activations are `low + (1 - low) / (1 + exp(-(1 - low) * x))`.
 LOWEST_ACTIVATION = {"sigmoid": 0.0, "tanh": -1.0}

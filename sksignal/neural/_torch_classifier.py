@@ -7,18 +7,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from sklearn.callback import CallbackSupportMixin, with_callbacks
 
-from sksignal.core import (
-    SequenceClassifier,
-    WindowArray,
+from sksignal.core import SequenceClassifier, WindowArray, require_length
+from sksignal.neural._checks import check_classes, check_fraction, check_loss
+from sksignal.neural._window_scaling import fit_scaling
+from sksignal.utils import (
     balance_weights,
     check_choice,
     check_count,
     check_number,
     hold_out,
-    require_length,
 )
-from sksignal.neural._checks import check_classes, check_fraction, check_loss
-from sksignal.neural._window_scaling import fit_scaling
 
 if TYPE_CHECKING:
     from sksignal.neural._torch_modules import SequenceModule

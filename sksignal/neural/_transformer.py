@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from sksignal.core import check_count
 from sksignal.neural._torch_classifier import TorchClassifier
+from sksignal.utils import check_count
 
 
 class TransformerClassifier(TorchClassifier):

@@ -12,9 +12,8 @@ from sksignal.core import (
     SignalStep,
     StackedWindows,
     WindowArray,
-    model_steps,
-    unwrap,
 )
+from sksignal.utils import model_steps, unwrap
 from sksignal.windowing import NoiseAugmenter, SlidingWindow
 
 Steps = list[tuple[str, Any]]

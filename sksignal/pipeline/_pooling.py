@@ -7,7 +7,8 @@ from sklearn.base import is_classifier, is_outlier_detector, is_regressor
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 
-from sksignal.core import Windows, model_steps
+from sksignal.core import Windows
+from sksignal.utils import model_steps
 
 
 class Pool:

@@ -18,11 +18,12 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from sksignal.core import POOLINGS, WindowArray, Windows, check_choice
+from sksignal.core import POOLINGS, WindowArray, Windows
 from sksignal.pipeline._fit_params import check_params, group_params, per_window, share
 from sksignal.pipeline._halves import Steps, check_layout, cut, flatten, put_back
 from sksignal.pipeline._inner_folds import grouped_folds
 from sksignal.pipeline._pooling import Pool
+from sksignal.utils import check_choice
 
 
 def _offers(method: str, unless: str = "") -> Callable[[Any], bool]:

@@ -9,12 +9,11 @@ from sksignal.core import (
     Block,
     SignalTransformer,
     WindowArray,
-    as_wavelet,
-    check_choice,
     check_wavelet_length,
-    kernel,
     wavelet_level,
 )
+from sksignal.dsp import as_wavelet
+from sksignal.utils import check_choice, kernel
 
 
 class DWTBands(SignalTransformer):

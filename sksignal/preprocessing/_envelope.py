@@ -5,13 +5,8 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from sksignal.core import (
-    Block,
-    SignalTransformer,
-    WindowArray,
-    check_choice,
-    require_length,
-)
+from sksignal.core import Block, SignalTransformer, WindowArray, require_length
+from sksignal.utils import check_choice
 
 # The bands that spectral kurtosis compares, in cycles per sample: the whole spectrum,
 # then halves down to sixteenths of it, each overlapping its neighbours by half.

@@ -5,15 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import (
-    Block,
-    SignalTransformer,
-    WindowArray,
-    check_choice,
-    check_count,
-    kernel,
-    require_length,
-)
+from sksignal.core import Block, SignalTransformer, WindowArray, require_length
+from sksignal.utils import check_choice, check_count, kernel
 
 # Which sample stands at position i outside a signal of n samples; -1 is a zero.
 EDGE_RULES = {

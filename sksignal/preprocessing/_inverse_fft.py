@@ -5,13 +5,8 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from sksignal.core import (
-    Block,
-    SignalTransformer,
-    WindowArray,
-    check_choice,
-    check_count,
-)
+from sksignal.core import Block, SignalTransformer, WindowArray
+from sksignal.utils import check_choice, check_count
 
 PHASE_UNITS = {"degrees": np.pi / 180, "radians": 1.0}
 # The FFT's value per sample for a sine whose line reads 1.

@@ -9,9 +9,9 @@ from sksignal.core import (
     SignalTransformer,
     WindowArray,
     channel_moments,
-    check_choice,
     row_moments,
 )
+from sksignal.utils import check_choice
 
 
 class SignalScaler(SignalTransformer):

@@ -13,12 +13,10 @@ from sksignal.core import (
     WindowArray,
     Windows,
     as_window_array,
-    check_count,
-    check_number,
     in_form_of,
-    kernel,
     row_moments,
 )
+from sksignal.utils import check_count, check_number, kernel
 
 
 class NoiseAugmenter(SignalOutputStep):

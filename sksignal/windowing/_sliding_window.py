@@ -5,22 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from sksignal.core import (
-    LABEL_RULES,
-    SignalOutputStep,
-    WindowArray,
-    Windows,
-    check_choice,
-    check_count,
-    require_length,
-)
+from sksignal.core import SignalOutputStep, WindowArray, Windows, require_length
+from sksignal.utils import LABEL_RULES, check_choice, check_count
 
 
 class SlidingWindow(SignalOutputStep):
     """Cut each recording into windows of one length.
 
-    Cross-validation still splits recordings, so windows never cross a fold. Samples
-    after a recording's last whole window are not used.
+    Cross-validation still splits recordings, so windows never cross a fold.
 
     Parameters
     ----------
@@ -30,6 +22,9 @@ class SlidingWindow(SignalOutputStep):
         Samples from one start to the next. By default windows do not overlap.
     label : {"majority", "last", "center"}, default="majority"
         Which label a window takes when ``y`` has one per sample.
+    cover : bool, default=False
+        Whether to add a window that ends on a recording's last sample, where the
+        regular windows end before it. Otherwise those last samples are not used.
 
     Examples
     --------
@@ -41,12 +36,20 @@ class SlidingWindow(SignalOutputStep):
            [4., 5., 6.]])
     """
 
+    cover = False
+
     def __init__(
-        self, length: int = 256, step: int | None = None, *, label: str = "majority"
+        self,
+        length: int = 256,
+        step: int | None = None,
+        *,
+        label: str = "majority",
+        cover: bool = False,
     ) -> None:
         self.length = length
         self.step = step
         self.label = label
+        self.cover = cover
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the channels and the sampling rate of the recordings ``X``."""
@@ -82,10 +85,13 @@ class SlidingWindow(SignalOutputStep):
 
     def _cut(self, recordings: WindowArray) -> Windows:
         length, step = int(self.length), int(self.step or self.length)
-        counts = (recordings.lengths - length) // step + 1
+        room = recordings.lengths - length
+        counts = (room + (step - 1 if self.cover else 0)) // step + 1
         starts = np.arange(counts.sum())
         starts -= np.repeat(np.cumsum(counts) - counts, counts)
         starts *= step
+        if self.cover:
+            starts[np.cumsum(counts) - 1] = room
         lengths = np.broadcast_to(length, starts.shape)
         array = replace(
             recordings,

@@ -5,15 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import (
-    Recording,
-    Windows,
-    as_window_array,
-    check_count,
-    label_rows,
-    label_runs,
-    warn_of_lost_classes,
-)
+from sksignal.core import Recording, Windows, as_window_array
+from sksignal.utils import check_count, label_rows, label_runs, warn_of_lost_classes
 
 
 def split_recordings(

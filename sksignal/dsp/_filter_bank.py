@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pywt
 
-from sksignal.core import kernel
+from sksignal.utils import kernel
 
 TILE = 512  # coefficients worked on at a time, so that all taps find them in cache
 

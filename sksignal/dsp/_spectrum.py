@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from sksignal.core._parallel import kernel
+from sksignal.utils import kernel
 
 # The level of a dead sensor, far below anything measured, so that its log is finite.
 SILENCE = 1e-30
@@ -54,6 +54,18 @@ def _amplitudes(pairs: np.ndarray, scale: float, has_nyquist: bool) -> np.ndarra
         if has_nyquist:
             amplitudes[row, -1] /= 2
     return amplitudes
+
+
+@kernel
+def rounding_floor(x: np.ndarray) -> float:
+    """Return the level below which a transform of a signal is rounding error.
+
+    That is known only for a constant signal. A scaler would blow its error up.
+    """
+    i = 1
+    while i < len(x) and x[i] == x[0]:
+        i += 1
+    return 1e-5 * abs(x[0]) if i == len(x) else 0.0
 
 
 def finite_log(levels: np.ndarray) -> np.ndarray:

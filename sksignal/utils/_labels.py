@@ -1,10 +1,11 @@
 """From a label per sample to a label per window."""
 
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+
+from sksignal.exceptions import DataWarning, warn
 
 LABEL_RULES = ("majority", "last", "center")
 
@@ -75,10 +76,10 @@ def warn_of_lost_classes(y: Iterable, kept: np.ndarray, piece: str) -> None:
     """Warn if a class among the labels per sample is the label of no piece."""
     runs = np.concatenate([row[label_runs(row)[:-1]] for row in map(np.asarray, y)])
     if not _is_continuous(runs) and (lost := set(runs.tolist()) - set(kept.tolist())):
-        warnings.warn(
+        warn(
             f"No {piece} has the label {sorted(lost, key=str)[0]!r}, because it never "
             f"lasts long enough. Shorten the {piece}s, or it will be overlooked.",
-            stacklevel=3,
+            DataWarning,
         )
 
 

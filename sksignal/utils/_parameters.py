@@ -1,6 +1,6 @@
 """Checks of parameters, with messages that say what would be right."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -38,3 +38,11 @@ def check_choices(values: Any, name: str, choices: Collection[str]) -> list[str]
     if not values or len(set(values)) < len(values):
         raise ValueError(f"{name} must list at least one name, and each only once.")
     return [check_choice(value, f"Each of {name}", choices) for value in values]
+
+
+def check_orders(orders: Any) -> dict[str, float]:
+    """Check a dict or a sequence of orders, and return it as a dict."""
+    if not isinstance(orders, Mapping):
+        values = [check_number(x, "Each order") for x in np.ravel(orders).tolist()]
+        return {f"{order:g}": order for order in values}
+    return {str(name): check_number(x, f"Order {name!r}") for name, x in orders.items()}

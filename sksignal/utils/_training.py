@@ -1,10 +1,11 @@
 """Validation splits and weights for the classifiers that train themselves."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from sklearn.utils.class_weight import compute_class_weight
+
+from sksignal.exceptions import FitWarning, warn
 
 
 def hold_out(
@@ -37,10 +38,10 @@ def hold_out(
         elif (lacking <= 0).all():
             break
     if fraction and not is_held.any():
-        warnings.warn(
+        warn(
             "Early stopping is off: holding out any recording or group would leave a "
             "class untrained. Give each class several.",
-            stacklevel=2,
+            FitWarning,
         )
     return np.flatnonzero(~is_held[members]), np.flatnonzero(is_held[members])
 
