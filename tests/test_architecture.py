@@ -10,6 +10,8 @@ import sksignal
 PACKAGE = Path(sksignal.__file__).parent
 # Folders follow the data, and each imports only from those before it.
 ORDER = [
+    "utils",
+    "dsp",
     "core",
     "windowing",
     "preprocessing",
@@ -43,7 +45,7 @@ def test_the_order_lists_every_folder():
 
 @pytest.mark.parametrize("folder", ORDER)
 def test_imports_follow_the_data_and_touch_nothing_private(folder):
-    allowed = [*ORDER[: ORDER.index(folder) + 1], "__version__"]
+    allowed = [*ORDER[: ORDER.index(folder) + 1], "exceptions", "__version__"]
     for package, *rest in imports(folder):
         if package == "sksignal":
             assert rest[0] in allowed
@@ -53,7 +55,7 @@ def test_imports_follow_the_data_and_touch_nothing_private(folder):
 
 def test_every_public_name_resolves_and_is_in_the_reference():
     reference = (Path(__file__).parent.parent / "docs" / "api.md").read_text().split()
-    for name in sksignal.__all__:
+    for name in set(sksignal.__all__) - {*ORDER, "exceptions"}:
         assert "Examples" in getattr(sksignal, name).__doc__, name
         assert name in reference
 

@@ -154,7 +154,7 @@ def _from_list(items: list) -> Signals:
         known_names,
         _with_speed_in_lower_case(conditions) if any(conditions) else None,
         on_disk=Deferred in set(map(type, arrays)),
-        items=items,
+        items=items if conditions else None,
     )
 
 
