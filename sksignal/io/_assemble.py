@@ -9,7 +9,7 @@ import numpy as np
 
 from sksignal.core import Recording
 from sksignal.io._cells import split_unit
-from sksignal.io._column import Column, Contents
+from sksignal.io._column import Column, Contents, common_start
 from sksignal.io._files import ContentError, Options, as_list, listing
 from sksignal.io._time_axis import UnevenTimes, axis_kind, axis_rate, rises_steadily
 
@@ -58,6 +58,8 @@ def assemble(contents: Contents, options: Options, source: object) -> Recording:
         if any(names)
         else None,
         conditions=conditions,
+        units=[column.unit for column in chosen],
+        start_time=common_start(chosen),
     )
 
 

@@ -22,6 +22,7 @@ class Column:
     unit: str = ""
     group: str = ""  # The struct, matrix or TDMS group that holds it.
     rate: float | None = None
+    start_time: pd.Timestamp | float | None = None  # A date, or seconds.
     times: "Column | None" = None
     rows: pd.Index | None = None  # Where each value stands in the file.
     usual_decimal: str = "."
@@ -101,6 +102,22 @@ def check_width(n_columns: int) -> None:
             f"It has {n_columns} columns, more than the limit of {MAX_COLUMNS}. Save "
             "it with a row per sample and a column per channel."
         )
+
+
+def common_start(columns: list[Column]) -> pd.Timestamp | float | None:
+    """Return when channels start, and refuse those that are over a sample apart."""
+    starts = {c: c.start_time for c in columns if c.start_time is not None}
+    dates = {c: t for c, t in starts.items() if isinstance(t, pd.Timestamp)}
+    seconds = {c: t.timestamp() for c, t in dates.items()} or starts
+    if not seconds:
+        return None
+    first, last = (end(seconds, key=seconds.__getitem__) for end in (min, max))
+    if (lag := seconds[last] - seconds[first]) > 1 / (first.rate or 1.0):
+        raise ContentError(
+            f"{last.title} starts {lag:g} s after {first.name!r}, so their samples do "
+            "not line up. Choose those that start together with channels=."
+        )
+    return first.start_time
 
 
 def series_values(series: pd.Series) -> np.ndarray:
