@@ -17,7 +17,7 @@ def with_speed(recording):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("tasks", nargs="*", default=TASKS, help=", ".join(TASKS))
+parser.add_argument("tasks", nargs="*", default=TASKS[:4], help=", ".join(TASKS))
 parser.add_argument("--seeds", type=int, nargs="+", default=[0])
 parser.add_argument("--n-jobs", type=int)
 arguments = parser.parse_args()

@@ -10,8 +10,23 @@ from sklearn.utils import Bunch
 
 from sksignal import Recording, bearing_orders
 
-TASKS = ("belt", "fan", "cwru", "beam")
-FAULT_ORDERS = {"cwru": bearing_orders(9, 0.3126, 1.537)}
+# The tasks in machines/, each with the window that the peers get.
+MACHINES = {
+    "valve": 60,
+    "accumulator": 60,
+    "engine": 8800,
+    "ceiling_fan": 200,
+    "alfa": 40,
+    "pump": 1000,
+    "uestc": 8000,
+    "mfpt": 8138,
+}
+TASKS = ("belt", "fan", "cwru", "beam", *MACHINES)
+# Only the bearings whose geometry is published.
+FAULT_ORDERS = {
+    "cwru": bearing_orders(9, 0.3126, 1.537),
+    "mfpt": bearing_orders(8, 0.235, 1.245),
+}
 
 
 def data_dir():
@@ -22,7 +37,9 @@ def data_dir():
 
 def load_task(name):
     """Return data, target, folds, groups (what a fold never splits) and window."""
-    data, target, folds, groups, window = _LOADERS[name](data_dir() / name)
+    data, target, folds, groups, window = _LOADERS.get(name, _machine)(
+        data_dir() / name
+    )
     return Bunch(
         data=data,
         target=np.asarray(target, dtype=str),
@@ -70,6 +87,20 @@ def _beam(folder):
     spectra = np.pad(10 ** (file["magnitude_db"] / 20) * phase, ((0, 0), (1, 0)))
     data = [Recording(x, sampling_rate=4000) for x in np.fft.irfft(spectra)[:, :4096]]
     return data, file["label"], file["layout"] % 5, file["layout"], 4096
+
+
+def _machine(path):
+    file = dict(np.load(path.parent / "machines" / f"{path.name}.npz"))
+    data = [
+        Recording(
+            x * file.get("scale", np.float32(1)),
+            sampling_rate=float(file["sampling_rate"]),
+            channel_names=file["channel_names"].tolist(),
+            conditions={"rpm": file["rpm"][i]} if "rpm" in file else None,
+        )
+        for i, x in enumerate(file["X"])
+    ]
+    return data, file["y"], file["fold"], file["group"], MACHINES[path.name]
 
 
 _LOADERS = {"belt": _belt, "fan": _fan, "cwru": _cwru, "beam": _beam}

@@ -55,7 +55,8 @@ def choose_window(
                 steady = max(steady, min(resolving, survey.span // 2))
             length = int(min(steady, length))
     is_scarce = survey.span < PIECES * length
-    return SlidingWindow(length, max(length // 3, 1) if is_scarce else length)
+    step = max(length // 3, 1) if is_scarce else length
+    return SlidingWindow(length, step, cover=True)
 
 
 def choose_families(

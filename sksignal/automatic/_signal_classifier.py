@@ -144,6 +144,7 @@ class SignalClassifier(ClassifierMixin, SignalStep):
                 "conditions=['rpm'])."
             )
         self._warn_of_gaps(survey)
+        groups = survey.recordings.groups if groups is None else groups
         if groups is None:
             groups = survey.likely_parts() if has_faults else survey.operating_points()
         window = choose_window(survey, self.window_length, has_faults)

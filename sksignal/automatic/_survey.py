@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
+from scipy.cluster.vq import kmeans, vq
 
 from sksignal.core import WindowArray
 from sksignal.features import FFTBandMean
@@ -106,12 +106,11 @@ class Survey:
             rows = np.flatnonzero(lengths == length)
             spectra[rows] = bands.fit_transform(self.recordings.take(rows))
         spectra -= spectra.mean(axis=1, keepdims=True)  # the level follows the speed
-        halves = KMeans(2, n_init=4, random_state=0)
         parts = np.zeros(len(spectra), int)
         for index, rows in enumerate(self._classes):
-            parts[rows] = 2 * index
-            if np.ptp(spectra[rows], axis=0).any():
-                parts[rows] += halves.fit_predict(spectra[rows])
+            # scikit-learn's k-means uses OpenMP, which hangs in a forked process.
+            centres = kmeans(spectra[rows], min(2, len(rows)), iter=4, rng=0)[0]
+            parts[rows] = 2 * index + vq(spectra[rows], centres)[0]
         return parts
 
 
@@ -123,7 +122,8 @@ def _are_cycles(recordings: WindowArray) -> bool:
     if longest > min(LONGEST_CYCLE, 1.25 * shortest) or len(recordings) < 2:
         return False
     rows = np.linspace(0, len(recordings) - 1, min(len(recordings), N_PROFILES))
-    profiles = np.array([_profile(recordings[int(row)]) for row in rows])
+    blocks = map(recordings.block, rows.astype(int)[:, np.newaxis])
+    profiles = np.array([_profile(block.data[0]) for block in blocks])
     # The square of a sum of unit vectors holds the correlation of every pair.
     pairs = (profiles.sum(axis=0) ** 2).sum(axis=-1) - (profiles**2).sum(axis=(0, -1))
     return bool(pairs.max() > ALIKE * len(rows) * (len(rows) - 1))

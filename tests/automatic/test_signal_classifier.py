@@ -1,7 +1,13 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
@@ -119,7 +125,8 @@ def test_windows_and_streams_give_the_same_answers(model, known):
     monitor = ss.StreamMonitor(model)
     chunks = np.array_split(np.asarray(run), 7, axis=1)
     answers = pd.concat(monitor.push(chunk, run.conditions) for chunk in chunks)
-    assert_allclose(answers.filter(like="proba_"), windows, atol=1e-6)
+    # A stream has no end, and so no last window that covers it.
+    assert_allclose(answers.filter(like="proba_"), windows[:-1], atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["bearings", "cycles"])
@@ -218,3 +225,48 @@ def test_a_speed_far_from_training_warns(model, known, rpm):
 def test_a_short_recording_names_the_parameter_to_change(model, known):
     with pytest.raises(ValueError, match="shorter window_length"):
         model.predict([altered(known.data[0], 100, rpm=1200)])
+
+
+@settings(max_examples=12, deadline=None, derandomize=True)
+@example([12_000] * 9 + [12_001])
+@example([2500, 2600, 2700, 3000])
+@given(st.lists(st.integers(2, 20_000), min_size=4, max_size=8))
+@pytest.mark.filterwarnings("ignore:Recording . has only")
+def test_any_lengths_work(lengths):
+    rng, y = np.random.default_rng(0), np.arange(len(lengths)) % 2
+    X = [rng.normal(20 * k, 1, n) for k, n in zip(y, lengths, strict=True)]
+    assert small().fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("burst", [slice(3000, 4000), slice(-4000, -3000)])
+def test_a_burst_counts_wherever_it_is(burst):
+    X, y = np.random.default_rng(0).normal(size=(32, 80_000)), np.arange(32) % 2
+    X[y == 1, burst] *= 5
+    model = SignalClassifier(random_state=0).fit(X[:16], y[:16])
+    assert model.score(X[16:], y[16:]) > 0.9
+
+
+def test_recordings_bring_their_own_groups(model, known):
+    pairs = zip(known.data, known.metadata.part, strict=True)
+    X = [recording.replace(group=part) for recording, part in pairs]
+    own = clone(model).fit(X, known.target)
+    assert_allclose(own.predict_proba(X), model.predict_proba(X))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_fits_after_its_parent():
+    program = """
+import os, signal, numpy as np, sksignal as ss
+noise = np.random.default_rng(0).normal(size=(8, 3000))
+X = [ss.Recording(x, sampling_rate=4000, conditions={"rpm": 1800}) for x in noise]
+model = ss.SignalClassifier(fault_orders=[3.6], n_estimators=4).fit(X, [0, 1] * 4)
+if not os.fork():
+    signal.alarm(30)
+    model.fit(X, [0, 1] * 4)
+    os._exit(0)
+assert os.wait()[1] == 0
+"""
+    threads = {"OMP_NUM_THREADS": "2", "NUMBA_NUM_THREADS": "2"}
+    subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | threads, check=True
+    )
