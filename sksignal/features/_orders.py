@@ -8,9 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from sksignal.core import Block, FeatureTransformer, WindowArray
-from sksignal.dsp import amplitude_spectrum, finite_log
-from sksignal.features._angle import resample_by_angle
-from sksignal.features._order_levels import order_levels
+from sksignal.dsp import amplitude_spectrum, finite_log, order_levels, resample_by_angle
 from sksignal.preprocessing import Envelope
 from sksignal.utils import check_choice, check_count, check_number, check_orders
 

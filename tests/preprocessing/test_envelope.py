@@ -50,6 +50,22 @@ def test_each_signal_can_have_its_own_band():
     assert_allclose(Envelope("each").fit_transform(X), alone)
 
 
+@pytest.mark.parametrize("length", [600, 4000])
+def test_the_length_of_noise_does_not_choose_its_band(length):
+    rng = np.random.default_rng(0)
+    X = [rng.normal(size=length * multiple) for multiple in [1, 3] * 20]
+    whole = Envelope(None).fit_transform(X)
+    for ours, expected in zip(Envelope("each").fit_transform(X), whole, strict=True):
+        assert_allclose(ours, expected)
+
+
+def test_impacts_choose_their_band_at_any_length():
+    X = [knocking(3100), np.r_[knocking(3100), knocking(3100, seed=1)]]
+    for envelope in Envelope("each").fit_transform(X):
+        assert np.median(envelope) < 1  # the tone's amplitude is 5
+        assert np.argmax(np.reshape(envelope, (-1, 400)).mean(axis=0)) < 20
+
+
 def test_whitening_removes_the_gain_and_a_tone():
     step = Envelope(None, whiten=True)
     x = knocking(1200)
