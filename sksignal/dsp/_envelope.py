@@ -57,9 +57,10 @@ def kurtogram(data: np.ndarray, *, whiten: bool = False) -> np.ndarray:
 
 
 def chance_kurtosis(length: int) -> np.ndarray:
-    """Return a kurtosis that noise of this length hardly ever reaches, per band."""
-    n_bins = np.ptp(BANDS, axis=1) * length
-    return np.where(n_bins < MIN_BINS - 1, np.inf, 12 / np.sqrt(n_bins))
+    """Return by how much each of ``BANDS`` can beat the whole spectrum in noise."""
+    n_bins = np.ptp(BANDS[1:], axis=1) * length
+    standard_errors = np.where(n_bins < MIN_BINS - 1, np.inf, 2 / np.sqrt(n_bins))
+    return np.r_[0, 8 * standard_errors]  # so many, because the tail is long
 
 
 def _analytic_spectra(data: np.ndarray, whiten: bool) -> np.ndarray:

@@ -50,7 +50,9 @@ def add_fitted(**values: Any) -> Step:
 
 # The steps of a class also run on its subclasses, base classes first. A model is
 # changed in place, after the models inside it.
-MIGRATIONS: dict[str, list[Step]] = {}
+MIGRATIONS: dict[str, list[Step]] = {
+    "Envelope": [add_fitted(handicaps_=0.0)],
+}
 
 
 def migrate(model: Any) -> None:
