@@ -121,7 +121,7 @@ class StreamMonitor:
             X: Any = [buffer.recording(self._channel_names)]
             for step in self._head:
                 X = step.transform(X)
-            X = X.array if is_sound.all() else X.array.take(is_sound)
+            X = X.array.take(np.flatnonzero(is_sound))  # and none that covers the end
             for step in self._transformers:
                 X = step.transform(X)
             if is_sound.all():
