@@ -133,6 +133,14 @@ def format_suffix(path: Path) -> str:
     return (path.with_suffix("") if is_compressed else path).suffix.lower()
 
 
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Return names as text. What is not UTF-8 comes from Windows."""
+    try:
+        return data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "ignore")
+
+
 def read_text(path: Path, encoding: str | None, errors: str = "replace") -> str:
     """Return the text of a file, which may be compressed.
 

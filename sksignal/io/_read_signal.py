@@ -12,14 +12,21 @@ from sksignal.io._assemble import assemble
 from sksignal.io._column import Contents
 from sksignal.io._delimited import read_delimited
 from sksignal.io._files import COMPRESSED, ContentError, Options, format_suffix, reading
-from sksignal.io._instruments import read_lvm, read_tdms, read_uff, read_wav
+from sksignal.io._hdf5 import read_hdf5
+from sksignal.io._lvm import read_lvm
+from sksignal.io._matlab import read_matlab
+from sksignal.io._numpy import read_npy, read_npz
+from sksignal.io._parquet import read_parquet
 from sksignal.io._spreadsheet import WORKBOOKS, read_spreadsheet
-from sksignal.io._variables import read_matlab, read_npy, read_npz, read_parquet
+from sksignal.io._tdms import read_tdms
+from sksignal.io._uff import read_uff
+from sksignal.io._wav import read_wav
 
 READERS: dict[str, Callable[[Path, Options], Contents]] = {
     **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".asc", ""), read_delimited),
     **dict.fromkeys(WORKBOOKS, read_spreadsheet),
-    **dict.fromkeys((".uff", ".unv", ".uff58"), read_uff),
+    **dict.fromkeys((".uff", ".unv", ".uff58", ".uff58b", ".buff", ".bunv"), read_uff),
+    **dict.fromkeys((".h5", ".hdf5", ".hdf", ".he5"), read_hdf5),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
     ".lvm": read_lvm,
     ".mat": read_matlab,
@@ -46,8 +53,8 @@ def read_signal(
 ) -> Recording:
     """Read one recording, with its channel names and rate where the file has them.
 
-    The suffix gives the format: Excel, MATLAB, WAV, TDMS, LVM, UFF, NumPy or Parquet.
-    Anything else is read as delimited text, which may be compressed. What is
+    The suffix gives the format: Excel, MATLAB, HDF5, WAV, TDMS, LVM, UFF, NumPy or
+    Parquet. Anything else is read as delimited text, which may be compressed. What is
     ambiguous or damaged raises an error that names the place and the option to pass.
 
     Parameters

@@ -1,31 +1,47 @@
-"""Read the formats that hold named arrays: MATLAB, NumPy and Parquet."""
+"""Sort the named arrays of a file into series and the settings that describe them."""
 
 import re
-import struct
-import zipfile
-import zlib
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from sksignal.io._column import Column, Contents, check_width, frame_columns
-from sksignal.io._files import (
-    MAX_NESTING,
-    ContentError,
-    Options,
-    check_archive,
-    check_size,
-    require,
-)
-from sksignal.io._rates import named_rate, only_rate
+from sksignal.io._column import Column, Contents, check_width
+from sksignal.io._files import ContentError, Options, as_list, check_size
+from sksignal.io._rates import SECONDS, named_rate, only_rate
 
-Variable = tuple[str, Any]  # A path such as "run.sensor[2].values", and an array.
-_MATLAB_NUMBER = re.compile(rb"double|single|u?int\d+")
+# Measurements shrink to about a tenth at best. Far past that, a large array is filler.
+MAX_COMPRESSION = 100
+ANY_COMPRESSION_BYTES = 2**29
+
+_TIME_NAME = re.compile(r"(?:.*[./])?(?:t|ts|tout|t_\w+|time[^./]*)", re.I)
+# The one series of a struct called x, t or time, and what holds that struct.
+_AXIS_STRUCT = re.compile(r"(|.*[./])(?:x|t|time)(?:\[\d+\])?[./]", re.I)
+_QUANTITY = re.compile(r"(\d+\.?\d*(?:e[-+]?\d+)?) ?(\D*)", re.I)
 
 
-def _as_channels(array: np.ndarray, title: str) -> np.ndarray:
+class Variable(NamedTuple):
+    name: str  # A path such as "run.sensor[2].values".
+    value: Any
+    attributes: Mapping[str, Any] = {}  # With names in lower case.
+
+
+def check_unpacked(n_bytes: float, path: Path) -> None:
+    """Refuse arrays that would fill the memory, before they are unpacked."""
+    check_size(n_bytes)
+    size = path.stat().st_size
+    if n_bytes > max(ANY_COMPRESSION_BYTES, MAX_COMPRESSION * size):
+        raise ContentError(
+            f"Its {size:,} bytes unpack to {n_bytes / 2**30:.1f} GiB, past the limit "
+            f"of {MAX_COMPRESSION} times its size, so it is mostly filler. Save the "
+            "signal without the unused arrays, or without compression."
+        )
+
+
+def as_channels(array: np.ndarray, title: str) -> np.ndarray:
     """Return a vector or matrix as ``(channels, time)``: time is the longer axis."""
     array = np.atleast_2d(array.squeeze())
     if array.ndim > 2:
@@ -39,185 +55,136 @@ def _as_channels(array: np.ndarray, title: str) -> np.ndarray:
     return array
 
 
-def _parent(name: str) -> str:
-    return name[: name.rfind(".") + 1]
+def holder_of(name: str, separator: str) -> str:
+    """Return the struct or group around a variable: ``"run."`` for ``"run.x"``."""
+    return name[: name.rfind(separator) + 1]
 
 
-def _gather(variables: Iterable[Variable], options: Options) -> Contents:
-    """Sort variables into series and single numbers, such as the sampling rate."""
+def gather(
+    variables: Iterable[Variable], options: Options, separator: str = "."
+) -> Contents:
+    """Return the series, each with the rate, unit and start that hold for it."""
     contents = Contents([])
-    for name, value in variables:
-        array = np.asarray(value)
-        is_ignored = options.channels is not None and array.squeeze().ndim > 2
-        if array.dtype.kind not in "iufcmM" or not array.size or is_ignored:
+    settings: dict[str, dict[str, Any]] = defaultdict(dict)
+    lengths: dict[str, list[int]] = defaultdict(list)
+    series = []
+    for name, value, attributes in variables:
+        holder = holder_of(name, separator)
+        key, array = name.removeprefix(holder).casefold(), np.asarray(value)
+        if array.dtype.kind == "U":
+            settings[holder][key] = array.squeeze().tolist()
+        elif array.size == 1 and array.dtype.kind in "iuf" and np.isfinite(array).all():
+            contents.scalars[name] = settings[holder][key] = float(array.item())
+            settings[holder].setdefault(f"{key}_unit", _unit(attributes))
+        elif options.channels is not None and array.squeeze().ndim > 2:
             continue
-        if array.size > 1:
-            rows = _as_channels(array, repr(name))
-            for i, row in enumerate(rows):
-                group = name if len(rows) > 1 else _parent(name)
-                label = f"{name}[{i}]" if len(rows) > 1 else name
-                position = len(contents.columns)
-                contents.columns.append(
-                    Column(label, row, group=group, position=position)
-                )
-        elif array.dtype.kind in "iuf" and np.isfinite(array).all():
-            contents.scalars[name] = float(array.item())
-    rates = {
-        name: rate
-        for name, value in contents.scalars.items()
-        if (rate := named_rate(name.removeprefix(_parent(name)), value))
-    }
-    for column in contents.columns:
-        # The rate in the closest struct holds; elsewhere, only one that has no rival.
-        around = [name for name in rates if column.name.startswith(_parent(name))]
-        depth = max((len(_parent(name)) for name in around), default=0)
-        found = [rates[n] for n in around if len(_parent(n)) == depth] or list(
-            rates.values()
+        elif array.size > 1 and array.dtype.kind in "iufcmMO":
+            series.append((holder, Variable(name, array, attributes)))
+            for around in (holder, name + separator):
+                lengths[around].append(max(array.shape))
+
+    rates = {h: found for h, known in settings.items() if (found := _rates(known))}
+    elsewhere = {(max(lengths[h], default=0), r) for h in rates for r in rates[h]}
+    alone = {}
+    for holder, variable in series:
+        columns = _columns(variable, holder, settings[holder])
+        ends = [i + 1 for i, letter in enumerate(holder) if letter == separator]
+        outward = [holder[:end] for end in [*reversed(ends), 0]]
+        # The closest rate holds. Failing that, any that is not for a signal of another
+        # length. A few gains or filter taps are no signal.
+        length = len(columns[0].values)
+        found = (
+            _rates(variable.attributes)
+            or next((rates[h] for h in outward if h in rates), None)
+            or [r for n, r in elsewhere if n == length or n < max(16, length / 100)]
         )
-        column.rate = only_rate(found)
+        starts = map(_start, [variable.attributes, *(settings[h] for h in outward)])
+        start = next((time for time in starts if time is not None), None)
+        for column in columns:
+            column.rate, column.start_time = only_rate(found), start
+            column.position = len(contents.columns)
+            contents.columns.append(column)
+        if holder and len(columns) == len(lengths[holder]) == 1:
+            alone[columns[0]] = str(settings[holder].get("name") or "")
+    _use_labels(alone, options)
     return contents
 
 
-def _check_depth(name: str, depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise ContentError(
-            f"{name[:40]}... is nested deeper than the limit of {MAX_NESTING} levels. "
-            "Save the signal as a variable of its own."
-        )
+def _columns(
+    variable: Variable, holder: str, beside: Mapping[str, Any]
+) -> list[Column]:
+    name, array, attributes = variable
+    rows = as_channels(array, repr(name))
+    names = [f"{name}[{i}]" for i in range(len(rows))] if len(rows) > 1 else [name]
+    for key in ("channel_names", "channels", "column_names", "columns", "names"):
+        stated = attributes.get(key)
+        if len(rows) > 1 and isinstance(stated, list) and len(stated) == len(rows):
+            names = [f"{holder}{text}" for text in stated]
+    own, shared = _unit(attributes), _unit(beside)
+    columns = []
+    for i, (label, row) in enumerate(zip(names, rows, strict=True)):
+        unit = own or shared
+        if isinstance(unit, list):
+            unit = unit[i] if len(unit) == len(rows) > 1 else ""
+        elif len(rows) > 1 or not own:
+            # A unit for several series is that of the signals or of their times.
+            is_time = _TIME_NAME.fullmatch(label) or (not i and _rises(row))
+            unit = unit if bool(is_time) == (unit.casefold() in SECONDS) else ""
+        columns.append(Column(label, row, unit, name if len(rows) > 1 else holder))
+    return columns
 
 
-def _walk_v5(name: str, value: Any, depth: int) -> Iterator[Variable]:
-    _check_depth(name, depth)
-    if isinstance(value, dict):
-        for key, item in value.items():
-            if not key.startswith("__"):
-                yield from _walk_v5(f"{name}.{key}".lstrip("."), item, depth + 1)
-    elif isinstance(value, list) or getattr(value, "dtype", None) == "O":
-        for i, item in enumerate(value):
-            yield from _walk_v5(f"{name}[{i}]", item, depth + 1)
-    else:
-        yield name, value
+def _use_labels(labels: dict[Column, str], options: Options) -> None:
+    """Handle structs that hold one series each, perhaps with a field ``Name``."""
+    for axis, label in labels.items():
+        match = _AXIS_STRUCT.fullmatch(axis.group)
+        is_axis = _TIME_NAME.fullmatch(label) or (match and not label)
+        if is_axis and options.time_column == "auto" and _rises(axis.values):
+            axis.group = match[1] if match else re.sub(r"[^./]*.$", "", axis.group)
+            axis.name = f"{axis.group}time"
+    counts = Counter(labels.values())
+    unique = {c: label for c, label in labels.items() if label and counts[label] == 1}
+    asked = {str(key).casefold() for key in as_list(options.channels)}
+    # A path that is asked for stays the name, as does that of a lone struct.
+    if asked & {label.casefold() for label in unique.values()} or (
+        options.channels is None and len(unique) > 1
+    ):
+        for column, label in unique.items():
+            column.name = label
 
 
-def _walk_v73(name: str, node: Any, depth: int) -> Iterator[Variable]:
-    """Yield the numeric datasets of an HDF5 file, still unread."""
-    _check_depth(name, depth)
-    if "MATLAB_sparse" in node.attrs or "MATLAB_empty" in node.attrs:
-        return
-    if hasattr(node, "keys"):
-        for key in node:
-            if not key.startswith("#"):
-                yield from _walk_v73(f"{name}.{key}".lstrip("."), node[key], depth + 1)
-    elif node.dtype == "O":
-        check_size(8 * node.size)
-        for i, reference in enumerate(node[()].ravel()):
-            label = f"{name}[{i}]" if node.size > 1 else name
-            yield from _walk_v73(label, node.file[reference], depth + 1)
-    elif _MATLAB_NUMBER.fullmatch(np.bytes_(node.attrs.get("MATLAB_class", ""))):
-        yield name, node
+def _rises(values: np.ndarray) -> bool:
+    head = values[:1000]
+    return head.dtype.kind in "iuf" and bool((head[1:] > head[:-1]).all())
 
 
-def _unpacked_size_v5(path: Path) -> int:
-    """Add up the sizes that the variables declare, without unpacking them."""
-    total = 0
-    with path.open("rb") as file:
-        order = "<" if file.read(128).endswith(b"IM") else ">"
-        while tag := file.read(8):
-            kind, size = struct.unpack(order + "II", tag)
-            end = file.tell() + size
-            if kind == 15:  # Compressed, with a tag of its own inside.
-                tag = zlib.decompressobj().decompress(file.read(min(size, 1024)), 8)
-                size = struct.unpack(order + "II", tag)[1]
-            total += size
-            file.seek(end)
-    return total
+def _unit(settings: Mapping[str, Any], prefix: str = "") -> Any:
+    """Return one unit, or a list with one for each channel."""
+    stated = (settings.get(prefix + key) for key in ("units", "unit", "unit_string"))
+    unit = next((u for u in stated if u and isinstance(u, str | list)), "")
+    if isinstance(unit, list):
+        return [str(text).strip() for text in unit]
+    return unit.partition(" since ")[0].strip()
 
 
-def read_matlab(path: Path, options: Options) -> Contents:
-    from scipy.io import matlab
-
-    version, _ = matlab.matfile_version(str(path))
-    if version == 2:
-        with require("h5py", "h5py", path).File(path, "r") as file:
-            datasets = list(_walk_v73("", file, 0))
-            check_size(sum(dataset.nbytes for _, dataset in datasets))
-            return _gather(((name, data[()].T) for name, data in datasets), options)
-    check_size(_unpacked_size_v5(path) if version == 1 else path.stat().st_size)
-    variables = matlab.loadmat(str(path), simplify_cells=True)
-    return _gather(_walk_v5("", variables, 0), options)
+def _rates(settings: Mapping[str, Any]) -> list[float]:
+    """Return the rates that settings such as ``fs=500`` or ``dt="2 ms"`` give."""
+    rates = []
+    for key, value in settings.items():
+        unit = str(_unit(settings, f"{key}_"))
+        if isinstance(value, str) and (match := _QUANTITY.fullmatch(value.strip())):
+            value, unit = float(match[1]), match[2] or unit
+        if isinstance(value, int | float):
+            rates.append(named_rate(key, float(value), unit))
+    return [rate for rate in rates if rate]
 
 
-def _check_plain(dtype: np.dtype) -> None:
-    if dtype.hasobject:
-        raise ContentError(
-            "It holds pickled Python objects, which are never loaded. Save the samples "
-            "as an array of numbers."
-        )
-
-
-def _npy_header(file: Any) -> tuple[tuple[int, ...], np.dtype]:
-    is_first = np.lib.format.read_magic(file) == (1, 0)
-    read = (
-        np.lib.format.read_array_header_1_0
-        if is_first
-        else np.lib.format.read_array_header_2_0
-    )
-    shape, _, dtype = read(file)
-    return shape, dtype
-
-
-def _fields(name: str, array: np.ndarray) -> list[Variable]:
-    names = array.dtype.names
-    return (
-        [(f"{name}.{n}".lstrip("."), array[n]) for n in names]
-        if names
-        else [(name, array)]
-    )
-
-
-def read_npy(path: Path, options: Options) -> Contents:
-    """Read one array, or map it into memory if it is to stay on disk."""
-    with path.open("rb") as file:
-        shape, dtype = _npy_header(file)
-    _check_plain(dtype)
-    if not options.lazy:
-        check_size(np.prod(shape, dtype=float) * dtype.itemsize)
-    array = np.asarray(np.load(path, mmap_mode="r" if options.lazy else None))
-    if dtype.names:
-        return _gather(_fields("", array), options)
-    matrix = _as_channels(array, "Its array")
-    columns = [Column("", row, position=i) for i, row in enumerate(matrix)]
-    return Contents(columns, matrix=matrix)
-
-
-def read_npz(path: Path, options: Options) -> Contents:
-    check_archive(path)
-    variables = []
-    with zipfile.ZipFile(path) as archive:
-        for member in archive.namelist():
-            with archive.open(member) as file:
-                shape, dtype = _npy_header(file)
-                _check_plain(dtype)
-                check_size(np.prod(shape, dtype=float) * dtype.itemsize)
-                file.seek(0)
-                array = np.lib.format.read_array(file)
-            variables += _fields(member.removesuffix(".npy"), array)
-    return _gather(variables, options)
-
-
-def read_parquet(path: Path, options: Options) -> Contents:
-    with require("pyarrow.parquet", "pyarrow", path).ParquetFile(path) as file:
-        outline = file.metadata
-        groups = map(outline.row_group, range(outline.num_row_groups))
-        check_size(sum(group.total_byte_size for group in groups))
-        check_size(8 * outline.num_rows * outline.num_columns)
-        frame = file.read().to_pandas()
-    columns = frame_columns(frame)
-    rates = [
-        named_rate(str(k), v)
-        for k, v in frame.attrs.items()
-        if isinstance(v, int | float)
-    ]
-    for column in columns:
-        column.rate = only_rate(rates)
-    return Contents(columns)
+def _start(settings: Mapping[str, Any]) -> pd.Timestamp | float | None:
+    stated = settings.get("start_time", settings.get("starttime"))
+    if isinstance(stated, int | float):
+        is_date = 6e8 < stated < 5e9  # Seconds since 1970, in the years 1989 to 2128.
+        return pd.Timestamp(stated, unit="s", tz="UTC") if is_date else float(stated)
+    if isinstance(stated, str):
+        time = pd.to_datetime(stated, format="ISO8601", errors="coerce")
+        return None if pd.isna(time) else time
+    return None

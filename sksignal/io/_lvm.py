@@ -1,0 +1,228 @@
+"""Read LabVIEW's measurement files: lvm_read takes the headers, pandas the samples."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sksignal.io._column import Column, Contents, check_width, series_values
+from sksignal.io._files import ContentError, Options, check_size, read_text, require
+from sksignal.io._rates import round_rate
+from sksignal.io._waveform import (
+    check_no_pause,
+    not_a_time_signal,
+    seconds_in,
+    truncated,
+)
+
+_END_OF_HEADER = re.compile(r"\*\*\*End_of_Header\*\*\*.*\n(?:[\t, ]*\n)*")
+_SPECIAL_BLOCK = re.compile(r"(?s)\*\*\*Start_Special.*?End_Special\*\*\*[^\n]*\n")
+# A row of samples starts with a number or a separator, and a header's row with a tag.
+_NEXT_HEADER = re.compile(r"\n(?=(?:Channels|Notes|Test_\w+|UUT_[\w/]+)[\t,])")
+_BLANK_LINE = re.compile(r"\n[\t, ]*(?=\n)")
+# Converters divide a clock, so their rates have small prime factors, as 25,600 has.
+_USUAL_RATES = np.unique(
+    np.outer(np.outer([1, 3, 7, 9, 441], 2 ** np.arange(21)), 5 ** np.arange(7))
+)
+
+
+@dataclass
+class _Segment:
+    header: dict[str, Any]  # For most tags, a list with an entry for each column.
+    names: list[str]
+    rows: str  # Each starts with a line break.
+    is_closed: bool  # By a blank line, with which no truncated file ends.
+    rounding: float  # How far Delta_X may be from the true step.
+
+    def __post_init__(self) -> None:
+        self.n_rows = self.rows.count("\n")
+
+    def get(self, tag: str, position: int, default: Any) -> Any:
+        """Return what the header says of a column, or of the X column before it."""
+        entries = self.header.get(tag, [])
+        # With an X column each, the entries stand at every other place.
+        entry = entries[position - 1] if position <= len(entries) else ""
+        return default if entry == "" or pd.isna(entry) else entry
+
+    def clock(self, position: int) -> datetime | None:
+        text = f"{self.get('Date', position, '')} {self.get('Time', position, '')}"
+        match = re.fullmatch(r"(\d{4})/(\d+)/(\d+) (\d+):(\d+):([\d.]+)", text)
+        if not match:
+            return None
+        year, month, day, hour, minute = map(int, match.groups()[:5])
+        return datetime(year, month, day, hour, minute) + timedelta(0, float(match[6]))
+
+
+def read_lvm(path: Path, options: Options) -> Contents:
+    """Read a LabVIEW measurement, with its segments joined."""
+    lvm_read = require("lvm_read", "lvm_read", path)
+    text = read_text(path, options.encoding or "cp1252")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    head, *blocks = _END_OF_HEADER.split(_SPECIAL_BLOCK.sub("", text))
+    del text
+    if len(blocks) < 2:
+        raise ContentError(
+            "It lacks the two lines ***End_of_Header*** that stand above the samples "
+            "of an LVM file. If it is a plain table, rename it to .txt."
+        )
+    separator = "," if re.search(r"(?m)^Separator,", head) else "\t"
+    has_comma = re.search(r"Decimal_Separator\t,|Delta_X\t\d+,", head + blocks[0])
+    decimal = options.decimal or ("," if has_comma else ".")
+    segments = _segments(blocks, separator, lvm_read)
+    del blocks
+    if not segments:
+        return Contents([])
+
+    first = segments[0]
+    positions = [i for i, name in enumerate(first.names) if i and name != "X_Value"]
+    layouts = {
+        (*s.names, *(s.get("Delta_X", i, 0) for i in positions)) for s in segments
+    }
+    if len(layouts) > 1:
+        raise ContentError(
+            "Its segments differ in channels or sampling rate. Save each in its own "
+            "file."
+        )
+    table = _parse(segments, separator, decimal)
+    columns: dict[int, Column] = {}
+    for position in positions:
+        x_position = position - 1 if first.names[position - 1] == "X_Value" else 0
+        lengths = _lengths(segments, position, table[position])
+        kept = np.concatenate(
+            [np.arange(s.n_rows) < n for s, n in zip(segments, lengths, strict=True)]
+        )
+        x, column = (
+            Column(
+                name, series_values(table[i])[kept], usual_decimal=decimal, position=i
+            )
+            for i, name in [(x_position, "X_Value"), (position, first.names[position])]
+        )
+        x.unit = first.get("X_Unit_Label", position, "")
+        _describe(column, x, segments, lengths, options)
+        if x_position not in columns or len(x.values) > len(columns[x_position].values):
+            columns[x_position] = x
+        columns[position] = column
+    found = [columns[i] for i in sorted(columns)]
+    return Contents(
+        [c for c in found if c.name != "X_Value" or not pd.isna(c.values).all()]
+    )
+
+
+def _segments(blocks: list[str], separator: str, lvm_read: Any) -> list[_Segment]:
+    """Split what follows each header into names, samples and the next header."""
+    segments, header = [], blocks[0]
+    for block in blocks[1:]:
+        names_line, _, body = block.partition("\n")
+        body, *following = _NEXT_HEADER.split(f"\n{body}", maxsplit=1)
+        body += "\n" * len(following)
+        rows = _BLANK_LINE.sub("", body + "\n")[:-1]
+        names = [n.strip() for n in names_line.rstrip(" " + separator).split(separator)]
+        names = names[:-1] if names[-1] == "Comment" else names
+        check_width(len(names))
+        # lvm_read wants no blank line, and counts the columns by the separators.
+        lines = [line.rstrip(" " + separator) for line in header.split("\n")]
+        padded = "".join(line + separator * len(names) + "\n" for line in lines if line)
+        padded = padded.replace(",", ".") if separator == "\t" else padded
+        # Given a path, lvm_read would unpickle a file beside it, and write one.
+        tags = lvm_read.read_lines(f"\n{padded}X_Value".splitlines(True), separator)[0]
+        is_rounded = re.search(r"Delta_X.\d[.,]\d{6}(?![\dEe])", header)
+        is_closed = re.search(r"\n[\t, ]*\n$", body[-4096:])
+        if rows:
+            rounding = 5e-7 if is_rounded else 0
+            segments.append(_Segment(tags, names, rows, bool(is_closed), rounding))
+        header = "".join(following)
+    if header.strip() or not rows:
+        raise truncated("it ends in the header of a segment")
+    return segments
+
+
+def _parse(segments: list[_Segment], separator: str, decimal: str) -> pd.DataFrame:
+    width = len(segments[0].names)
+    n_rows = sum(segment.n_rows for segment in segments)
+    check_size(24 * width * n_rows)  # The chunks, the table and the recording.
+    heading = separator.join(map(str, range(width)))
+    text = "".join([heading, *(segment.rows for segment in segments)])
+    chunks = pd.read_csv(
+        io.BytesIO(text.encode()),
+        sep=separator,
+        decimal=decimal,
+        usecols=range(width),  # Comments stand to the right.
+        index_col=False,
+        quoting=csv.QUOTE_NONE,
+        skip_blank_lines=False,
+        low_memory=False,
+        chunksize=2**20 // width,
+    )
+    return pd.concat(chunks).set_axis(range(width), axis=1)
+
+
+def _lengths(segments: list[_Segment], position: int, values: pd.Series) -> list[int]:
+    """Count a channel's samples in each segment, without the cells that pad it."""
+    lengths, end, is_empty = [], 0, values.isna().to_numpy()
+    for segment in segments:
+        start, end = end, end + segment.n_rows
+        declared = int(segment.get("Samples", position, segment.n_rows))
+        if declared > segment.n_rows and not segment.is_closed:
+            name = segment.names[position]
+            raise truncated(f"{name!r} has {segment.n_rows} of {declared} samples")
+        # More rows are further packets, unless a longer channel accounts for them.
+        has_longer = segment.n_rows in segment.header.get("Samples", [])
+        is_padded = has_longer and is_empty[start + declared : end].all()
+        lengths.append(min(declared, segment.n_rows) if is_padded else segment.n_rows)
+    return lengths
+
+
+def _rate(step: float, rounding: float) -> float:
+    """Return the rate of a rounded step: 8192 Hz, not 8196.7, for 0.000122 s."""
+    fitting = _USUAL_RATES[abs(1 / _USUAL_RATES - step) <= rounding].tolist()
+    simplest = min(fitting, key=lambda rate: len(str(rate).rstrip("0")), default=0)
+    return float(simplest) or round_rate(step)
+
+
+def _describe(
+    column: Column,
+    x: Column,
+    segments: list[_Segment],
+    lengths: list[int],
+    options: Options,
+) -> None:
+    """Give a channel its unit, rate and start, and check that its segments join."""
+    first, at = segments[0], column.position
+    column.unit = first.get("Y_Unit_Label", at, "")
+    dimension = first.get("X_Dimension", at, "Time")
+    if dimension == "Frequency":
+        column.problem = not_a_time_signal(column.name)
+    if dimension != "Time" or not (seconds := seconds_in(x.unit)):
+        x.unit = x.unit or dimension
+        return
+    clock, x0 = first.clock(at), first.get("X0", at, 0.0) * seconds
+    # LabVIEW counts from 1904 where it has no date, and X0 may hold such a count.
+    is_dated = clock is not None and clock.year > 1904
+    offset = timedelta(seconds=x0 if x0 < 1e9 else 0)
+    column.start_time = (
+        pd.Timestamp(clock + offset) if clock and is_dated else float(x0)
+    )
+    # LabVIEW writes a step of 1 when it was given none.
+    if (step := first.get("Delta_X", at, 0)) <= 0 or step == 1:
+        return
+    column.rate = _rate(step * seconds, first.rounding * seconds)
+
+    slack = 1 / column.rate
+    n_before = np.cumsum(lengths)
+    for segment, start, end in zip(segments[1:], n_before, n_before[1:], strict=False):
+        sampled = start / column.rate
+        # Writers advance the time of day, X0 or both.
+        later = segment.clock(at)
+        by_clock = (later - clock).total_seconds() if later and clock else 0.0
+        by_x0 = segment.get("X0", at, 0.0) * seconds - x0
+        for passed in filter(None, (by_clock, by_x0)):
+            error = slack + first.rounding * seconds * start
+            check_no_pause(column, passed, sampled, error, options)
+        if by_clock and x.values.dtype.kind == "f" and x.values[start] == x.values[0]:
+            x.values[start:end] += sampled / seconds
