@@ -6,8 +6,12 @@ Format 1 held each estimator's whole ``__dict__``, as release 0.1 laid it out.
 from collections.abc import Callable
 from typing import Any
 
+from sksignal.persistence._archive import Members
 from sksignal.persistence._names import is_ours
-from sksignal.persistence._trust import parts_of
+from sksignal.persistence._parts import attributes_of, parts_of
+from sksignal.persistence._scikit_learn import upgrade_estimators
+from sksignal.persistence._skops import read_objects
+from sksignal.persistence._trust import check_state, check_trees
 
 Step = Callable[[Any], None]
 
@@ -55,9 +59,17 @@ MIGRATIONS: dict[str, list[Step]] = {
 }
 
 
-def migrate(model: Any) -> None:
-    for part in parts_of(model):
+def read_format_1(members: Members, trusted: set[str]) -> Any:
+    model = read_objects(members, trusted)
+    parts = parts_of(model)
+    check_trees(parts)
+    upgrade_estimators(parts)
+    for part in parts:
+        if not attributes_of(part).get("_skl_callbacks", True):
+            del part._skl_callbacks  # An empty list, where a progress bar was.
         for cls in reversed(type(part).__mro__):
             if is_ours(cls.__module__):
                 for step in MIGRATIONS.get(cls.__name__, []):
                     step(part)
+    check_state(parts_of(model))
+    return model

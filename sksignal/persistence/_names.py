@@ -1,13 +1,42 @@
-"""Find sksignal's classes by their names alone, so that their modules may move."""
+"""Stable names, under which a file finds a class wherever its module has moved."""
 
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import StandardScaler
 
-def is_ours(module: str) -> bool:
-    return module.partition(".")[0] == "sksignal"
+# Our own models are put together with these, whose state is all public.
+_BORROWED = {
+    "sklearn.pipeline.FeatureUnion": FeatureUnion,
+    "sklearn.pipeline.Pipeline": Pipeline,
+    "sklearn.preprocessing.StandardScaler": StandardScaler,
+}
+
+
+def full_name(thing: Any) -> str:
+    return thing if isinstance(thing, str) else f"{thing.__module__}.{thing.__name__}"
+
+
+def is_ours(name: str) -> bool:
+    return name.partition(".")[0] == "sksignal"
+
+
+def stable_name(cls: type) -> str | None:
+    """Return the name of a class that is stored as its public state, or else None."""
+    if not is_ours(cls.__module__):
+        return next((name for name in _BORROWED if _BORROWED[name] is cls), None)
+    is_model = issubclass(cls, BaseEstimator) or cls.__name__ == "WindowScorer"
+    return f"sksignal.{cls.__name__}" if is_model else None
+
+
+def find_model(name: str) -> Any:
+    """Return the class with this stable name, or None."""
+    found = find(name.rpartition(".")[2]) if is_ours(name) else _BORROWED.get(name)
+    return found if isinstance(found, type) and stable_name(found) else None
 
 
 def find(name: str) -> Any:

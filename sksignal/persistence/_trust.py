@@ -1,13 +1,14 @@
 """Decide what a model file may hold without the caller's say."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
+
+from sksignal.persistence._names import find_model, full_name, is_ours
+from sksignal.persistence._parts import attributes_of
 
 # Holders of data that fitted models keep, beyond those that skops accepts by itself.
 # They are named and not imported, so one that moves is merely refused. SciPy's
@@ -38,6 +39,7 @@ _PARTS = {
     "sklearn.utils._bunch.Bunch",
     "sklearn.utils._metadata_requests.MetadataRequest",
     "sklearn.utils._metadata_requests.MethodMetadataRequest",
+    "types.SimpleNamespace",
 }
 _PUBLIC = {
     "sklearn.feature_selection": r"chi2|[fr]_(classif|regression)|mutual_info_\w+",
@@ -47,17 +49,11 @@ _PUBLIC = {
 }
 
 
-def full_name(thing: Any) -> str:
-    return thing if isinstance(thing, str) else f"{thing.__module__}.{thing.__name__}"
-
-
 def is_trusted(name: str) -> bool:
     """Tell whether a class or function is a known part of a model."""
     short = name.rpartition(".")[2]
-    if name.startswith("sksignal."):
-        found = _defined_as(name, name)
-        is_estimator = isinstance(found, type) and issubclass(found, BaseEstimator)
-        return is_estimator or (found is not None and short == "WindowScorer")
+    if is_ours(name):
+        return find_model(name) is not None
     return name in _PARTS or any(
         name.startswith(module)
         and re.fullmatch(pattern, short)
@@ -75,30 +71,17 @@ def _defined_as(name: str, address: str) -> Any:
         return None
 
 
-def parts_of(model: Any, seen: set[int] | None = None) -> Iterator[Any]:
-    """Yield every object inside a model once, inner ones first, and then the model."""
-    seen = set() if seen is None else seen
-    if id(model) in seen or isinstance(model, type):
-        return
-    seen.add(id(model))
-    inner: Any = []
-    if isinstance(model, dict):
-        inner = model.values()
-    elif isinstance(model, list | tuple):
-        inner = model
-    elif isinstance(model, np.ndarray):
-        inner = model.flat if model.dtype == object else []
-    elif isinstance(model, BaseEstimator) or full_name(type(model)) in _PARTS:
-        inner = getattr(model, "__dict__", {}).values()
-    for part in list(inner):
-        yield from parts_of(part, seen)
-    yield model
+def check_state(estimators: list) -> None:
+    """Let our estimators check the indices that their kernels follow blindly."""
+    for estimator in estimators:
+        if hasattr(type(estimator), "_check_loaded"):
+            estimator._check_loaded()
 
 
-def check_trees(model: Any) -> None:
+def check_trees(parts: list) -> None:
     """Check the indices in decision trees, which scikit-learn follows blindly."""
-    for part in parts_of(model):
-        state: Any = getattr(part, "__dict__", {})
+    for part in parts:
+        state = attributes_of(part)
         if hasattr(tree := state.get("tree_"), "children_left"):
             left, right = tree.children_left, tree.children_right
             _check_nodes(left, right, tree.feature, left == -1, part.n_features_in_)

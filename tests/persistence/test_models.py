@@ -3,22 +3,39 @@
 import json
 import os
 import pickle
-import subprocess
+import re
 import sys
 import zipfile
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
-from saved_models import LABELS, answer, fit, fitted_models, inputs
+import skops.io
+from hypothesis import example, given
+from hypothesis import strategies as st
+from instances import public_estimators
+from numpy.testing import assert_array_equal, assert_equal
+from saved_models import (
+    LABELS,
+    Peak,
+    answers,
+    case,
+    fit,
+    inputs,
+    rescaled,
+    with_features,
+)
 from scipy.stats import loguniform
-from sklearn import ensemble, model_selection
+from sklearn import config_context, ensemble, model_selection
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.callback import ProgressBar
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
+from sklearn.frozen import FrozenEstimator
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, make_scorer
@@ -29,8 +46,10 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC, OneClassSVM
 from sklearn.tree import DecisionTreeClassifier
 
+import sksignal
 from sksignal import (
     FFTBandMean,
+    GeneticNeuroFuzzyClassifier,
     SlidingWindow,
     TimeStatsFeatures,
     load_model,
@@ -38,10 +57,11 @@ from sksignal import (
     save_model,
     window_scorer,
 )
+from sksignal.persistence._format_2 import _STILL_PRIVATE
+from sksignal.persistence._names import find_model
+from sksignal.persistence._parts import parts_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-
-VERSION_1 = Path(__file__).parents[1] / "io" / "models_v1"
 
 
 @pytest.fixture
@@ -49,23 +69,146 @@ def path(tmp_path):
     return tmp_path / "model.skops"
 
 
-def check_round_trip(model, path):
+def check_round_trip(model, path, X=None):
     save_model(model, path)
     loaded = load_model(path)
     assert type(loaded) is type(model)
-    assert_array_equal(answer(loaded), answer(model))
+    assert repr(loaded) == repr(model)
+    X = rescaled(inputs(model) if X is None else X)
+    assert_equal(answers(loaded, X), answers(model, X))
     return loaded
 
 
-@pytest.mark.parametrize("name", fitted_models())
-def test_every_public_estimator(name, path):
-    loaded = check_round_trip(fitted_models()[name](), path)
+def members_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewrite(path, member, change):
+    members = members_of(path)
+    members[member] = change(members[member].decode())
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+
+
+def rewrite_manifest(path, changes):
+    rewrite(path, "sksignal.json", lambda text: json.dumps(json.loads(text) | changes))
+
+
+def unsaved_state(model):
+    """Name the attributes of our estimators that a file would not keep."""
+    return {
+        f"{type(part).__name__}.{name}"
+        for part in parts_of(model)
+        if type(part).__module__.startswith("sksignal.")
+        for name in getattr(part, "__dict__", ())
+        if name.startswith("_") and name != "_sklearn_output_config"
+        if not isinstance(getattr(type(part), name, None), cached_property)
+    }
+
+
+@pytest.mark.parametrize("name", public_estimators())
+def test_every_public_estimator_is_its_public_state(name, path):
+    model, X = case(name)
+    loaded = check_round_trip(fit(model, X), path, X)
+    assert not {
+        n for n in unsaved_state(model) if n.split(".")[1] not in _STILL_PRIVATE
+    }
+
+    # Anything but plain data would have gone to skops, under a name that may change.
+    foreign = re.findall(
+        rb'"(\w+)", "__module__": "([\w.]+)"', members_of(path).get("schema.json", b"")
+    )
+    allowed = (b"builtins", b"numpy", b"sklearn")
+    assert [pair for pair in foreign if not pair[1].startswith(allowed)] == []
+
     save_model(clone(loaded), path)
-    assert type(load_model(path)) is type(loaded)
+    assert repr(load_model(path)) == repr(model)
 
 
-def with_features(*steps):
-    return make_pipeline(SlidingWindow(24), TimeStatsFeatures(), *steps)
+def test_the_check_notices_private_state():
+    model = fit(with_features(SVC()))
+    model[1]._gain = 2
+    assert "TimeStatsFeatures._gain" in unsaved_state(model)
+
+
+def test_class_names_are_unique_so_that_they_can_be_stable():
+    paths = Path(sksignal.__file__).parent.rglob("*.py")
+    sources = "".join(path.read_text(encoding="utf-8") for path in paths)
+    names = re.findall(r"^class (\w+)", sources, re.MULTILINE)
+    assert [
+        n for n in set(names) if names.count(n) > 1 and find_model(f"sksignal.{n}")
+    ] == []
+    assert all(find_model(f"sksignal.{name}") for name in public_estimators())
+
+
+SCALARS = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False)
+    | st.text(max_size=3)
+)
+PLAIN = st.recursive(
+    SCALARS,
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.tuples(inner, inner)
+        | st.dictionaries(SCALARS | st.tuples(SCALARS), inner, max_size=3)
+    ),
+)
+
+
+@given(PLAIN)
+@example({"tuple": [1], "estimator": 0, False: -0.0, None: float("inf")})
+@example([np.float32(0.1), np.str_("a"), np.bool_(True), np.datetime64("2020-02-29")])
+@example(
+    [np.array([["a", None], [1, 2.5]], object), np.array(3), np.empty((0, 2), "i2")]
+)
+def test_plain_data_keeps_its_types(tmp_path_factory, value):
+    path = tmp_path_factory.getbasetemp() / "plain.skops"
+    save_model(SlidingWindow(value), path)
+    assert repr(load_model(path).length) == repr(value)
+    assert "schema.json" not in members_of(path)
+
+
+def test_our_steps_inside_theirs_are_stored_once_and_by_stable_name(path):
+    features = TimeStatsFeatures(["rms"])
+    inner = make_pipeline(SlidingWindow(24), features, SVC())
+    loaded = check_round_trip(fit(CalibratedClassifierCV(inner, cv=2)), path)
+    assert loaded.estimator[1].get_params() == features.get_params()
+    assert not any(b"sksignal.features" in data for data in members_of(path).values())
+
+    save_model([features, FrozenEstimator(features), inner], path)
+    first, frozen, pipeline = load_model(path)
+    assert first is frozen.estimator is pipeline[1]
+
+
+def test_a_subclass_needs_trust_and_keeps_its_private_state(path):
+    model, X = case("own_step")
+    save_model(fit(model, X), path)
+    with pytest.raises(ValueError, match=r"trusted=\['saved_models.Peak'\]"):
+        load_model(path)
+    assert_equal(answers(load_model(path, trusted=[Peak]), X), answers(model, X))
+
+
+def test_output_and_routing_settings_are_kept(path):
+    with config_context(enable_metadata_routing=True):
+        steps = [
+            TimeStatsFeatures().set_output(transform="pandas"),
+            GeneticNeuroFuzzyClassifier().set_fit_request(groups="machine"),
+            SVC().set_fit_request(sample_weight="cost"),
+        ]
+    save_model(steps, path)
+    features, ours, theirs = load_model(path)
+    assert isinstance(features.fit_transform(inputs(features)), pd.DataFrame)
+    assert ours.get_metadata_routing().consumes("fit", ["machine", "groups"]) == {
+        "machine"
+    }
+    assert theirs.get_metadata_routing().consumes("fit", ["cost", "sample_weight"]) == {
+        "cost"
+    }
 
 
 ORDINARY = {
@@ -133,9 +276,10 @@ def test_an_inner_search_needs_no_trust(metric, path):
 
 
 def test_a_progress_bar_is_left_behind(path):
-    search = model_selection.GridSearchCV(SVC(), {"C": [1]}, cv=2)
-    save_model(search.set_callbacks(ProgressBar()), path)
     X = np.arange(len(LABELS))[:, np.newaxis]
+    rules = GeneticNeuroFuzzyClassifier((2, 2), n_generations=1, refine=False)
+    search = model_selection.GridSearchCV(rules, {"rule_cost": [0]}, cv=2)
+    save_model(search.set_callbacks(ProgressBar()).fit(X, LABELS), path)
     assert len(load_model(path).fit(X, LABELS).predict(X)) == len(X)
 
 
@@ -145,29 +289,8 @@ def test_scipy_distributions_need_trust_as_they_execute_their_state(path):
         load_model(path)
 
 
-def test_version_1_files_answer_the_same_in_a_fresh_process():
-    script = """if True:
-        import pathlib, sys
-        import numpy as np
-        from saved_models import short_answer
-        from sksignal import load_model
-
-        for path in sorted(pathlib.Path(sys.argv[1]).glob("*.skops")):
-            found = short_answer(load_model(path))
-            expected = np.load(path.with_suffix(".npy"))
-            np.testing.assert_allclose(found, expected, 1e-4, 1e-6, err_msg=path.name)
-            print(path.name)
-    """
-    command = [sys.executable, "-c", script, str(VERSION_1)]
-    run = subprocess.run(
-        command, cwd=VERSION_1.parents[1], capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stderr
-    assert "search.skops" in run.stdout
-
-
 def test_the_file_holds_only_json_and_plain_arrays(path):
-    save_model(fitted_models()["search"](), path)
+    save_model(fit(*case("searched")), path)
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():
             with archive.open(name) as file:
@@ -176,44 +299,80 @@ def test_the_file_holds_only_json_and_plain_arrays(path):
                 )
 
 
-def rewrite_manifest(path, **changes):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    members["sksignal.json"] = json.dumps(
-        json.loads(members["sksignal.json"]) | changes
-    )
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-
-
 @pytest.mark.parametrize(
     "function", [json.dumps, save_model, model_selection.cross_validate]
 )
 def test_other_code_is_refused_by_name_unless_trusted(function, path):
     name = f"{function.__module__}.{function.__name__}"
+    name = "sksignal.save_model" if function is save_model else name
     save_model(FunctionTransformer(function), path)
     with pytest.raises(ValueError, match=rf"trusted=\['{name}'\]"):
         load_model(path)
     assert load_model(path, trusted=[name]).func is function
     assert load_model(path, trusted=[function]).func is function
-    rewrite_manifest(path, types=[])
-    with pytest.raises(ValueError, match=name):
+
+
+@pytest.mark.parametrize("name", ["this.Zen", "sksignal.save_model", "sksignal.Study"])
+def test_only_an_estimator_may_be_named_as_one(name, path):
+    save_model(SlidingWindow(8), path)
+    rewrite(
+        path, "model.json", lambda text: text.replace("sksignal.SlidingWindow", name)
+    )
+    with pytest.raises(ValueError, match=f"no estimator {name}"):
         load_model(path)
+    assert "this" not in sys.modules
 
 
-def test_newer_damaged_and_foreign_files(path):
+def test_the_file_records_its_libraries(path):
+    save_model(SlidingWindow(8), path)
+    manifest = json.loads(members_of(path)["sksignal.json"])
+    for name in ("numpy", "scikit-learn", "scipy", "skops"):
+        assert manifest[name] == version(name)
+
+
+@pytest.mark.parametrize(
+    ("saved_by", "member", "change", "advice"),
+    [
+        ({"format": 3, "sksignal": "9.0"}, "model.json", ("", ""), "sksignal>=9.0"),
+        ({"sksignal": "9.0"}, "model.json", ("Sliding", "Future"), "sksignal==9.0"),
+        ({"sksignal": "9.0"}, "model.json", ('"step"', '"new"'), "sksignal==9.0"),
+        ({"scikit-learn": "7.1.0"}, "schema.json", ("", ""), "scikit-learn==7.1.0"),
+        (
+            {"scikit-learn": "1.2.0"},
+            "schema.json",
+            ("SVC", "Gone"),
+            "scikit-learn==1.2.0",
+        ),
+        ({"skops": "8.0"}, "schema.json", ("ObjectNode", "NewNode"), "skops==8.0"),
+    ],
+)
+def test_a_file_from_other_versions_says_what_to_install(
+    saved_by, member, change, advice, path
+):
+    save_model(with_features(SVC()), path)
+    rewrite_manifest(path, saved_by)
+    rewrite(path, member, lambda text: text.replace(*change))
+    with pytest.raises(ValueError, match=f"pip install '{advice}'") as caught:
+        load_model(path)
+    assert "damaged" not in str(caught.value)
+
+
+def test_our_own_estimators_open_whichever_scikit_learn_saved_them(path):
+    save_model(fit(with_features(StandardScaler())), path)
+    rewrite_manifest(path, {"scikit-learn": "7.1.0"})
+    assert load_model(path)[-1].n_features_in_ > 0
+
+
+def test_damaged_and_foreign_files(path):
     save_model(fit(LogisticRegression()), path)
     data = path.read_bytes()
-    rewrite_manifest(path, format=2, sksignal="9.0")
-    with pytest.raises(ValueError, match=r"version 2, from sksignal 9\.0.*Upgrade"):
-        load_model(path)
     flipped = bytearray(data)
-    flipped[100] ^= 0xFF
+    flipped[50] ^= 0xFF
     for content, message in [
         (data[:-30], "damaged"),
         (flipped, "damaged"),
         (b"", "empty"),
+        (skops.io.dumps(SVC()), "not written by save_model"),
         (pickle.dumps(LogisticRegression()), "pickle"),
     ]:
         path.write_bytes(content)
@@ -235,7 +394,7 @@ def test_a_tree_that_points_outside_itself_is_refused(field, path):
 
 
 def test_a_failed_save_leaves_the_old_file_whole(path, monkeypatch):
-    save_model(LogisticRegression(C=7), path)
+    save_model(SVC(C=7), path)
     with pytest.raises(TypeError, match="lambdas"):
         save_model(FunctionTransformer(lambda X: X), path)
 
@@ -244,6 +403,6 @@ def test_a_failed_save_leaves_the_old_file_whole(path, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(OSError, match="No space"):
-        save_model(LogisticRegression(C=8), path)
+        save_model(SVC(C=8), path)
     assert load_model(path).C == 7
     assert list(path.parent.iterdir()) == [path]

@@ -1,0 +1,124 @@
+"""Bring what scikit-learn 1.9 saved up to date for 1.10, with the same answers."""
+
+import io
+import json
+import re
+from functools import cache
+from inspect import Parameter
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn.base import BaseEstimator
+
+from sksignal.persistence._archive import Members
+from sksignal.persistence._names import is_ours
+from sksignal.persistence._parts import defaults_of
+
+NEWEST_TESTED = (1, 10)
+_NO_CATEGORIES = dict.fromkeys(
+    ["is_categorical_", "_categorical_counts", "_categorical_encoder", "_preprocessor"]
+)
+
+
+def release(version: str) -> tuple[int, ...]:
+    """Return (1, 10) for "1.10.2"."""
+    return tuple(int(number) for number in re.findall(r"\d+", version)[:2])
+
+
+def upgrade_node(node: dict, members: Members) -> None:
+    """Change a node of skops's schema, where the object could not be built from it."""
+    installed = release(sklearn.__version__)
+    if node["__loader__"] == "TreeNode" and installed >= (1, 10):
+        _upgrade_tree(node, members)
+    elif node["__loader__"] == "DictNode" and installed <= NEWEST_TESTED:
+        # Past that release, scikit-learn's warning of another version is deserved.
+        stamp = node["content"].get("_sklearn_version")
+        if stamp and release(stamp["content"]) <= installed:
+            stamp["content"] = json.dumps(sklearn.__version__)
+
+
+def _upgrade_tree(tree: dict, members: Members) -> None:
+    arguments = tree["__reduce__"]["args"]["content"]
+    if len(arguments) > 3:
+        return
+    n_features = _value(arguments[0], members)
+    file = f"no_categories_{n_features}.npy"
+    members[file] = _npy(np.full(n_features, -1, np.intp))
+    arguments.append(
+        {"__class__": "ndarray", "__module__": "numpy", "__loader__": "NdArrayNode"}
+        | {"type": "numpy", "file": file}
+    )
+    node = tree["content"]["content"]["nodes"]
+    old = _value(node, members)
+    new = np.zeros(len(old), _node_dtype())
+    for field in old.dtype.names:
+        new[field] = old[field]
+    new["split_kind"] = np.where(old["left_child"] == -1, -1, 0)  # leaf or numeric
+    members[node["file"]] = _npy(new)
+
+
+def _value(node: dict, members: Members) -> Any:
+    if "file" in node:
+        return np.load(io.BytesIO(members[node["file"]]), allow_pickle=False)
+    return json.loads(node["content"])
+
+
+def _npy(array: np.ndarray) -> bytes:
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+@cache
+def _node_dtype() -> np.dtype:
+    from sklearn.tree import DecisionTreeRegressor
+
+    return DecisionTreeRegressor().fit([[0]], [0]).tree_.__getstate__()["nodes"].dtype
+
+
+def upgrade_estimators(parts: list) -> None:
+    """Fill in the parameters and attributes that a newer release expects."""
+    if release(sklearn.__version__) < (1, 10):
+        return
+    for part in parts:
+        if not isinstance(part, BaseEstimator):
+            continue
+        state = vars(part)
+        bases = [c for c in type(part).__mro__ if c.__module__.startswith("sklearn.")]
+        names = {base.__name__ for base in bases}
+        if names & {"LogisticRegression", "LogisticRegressionCV"}:
+            _upgrade_logistic(state)
+        if names & {"BaseDecisionTree", "BaseForest"} and "n_features_in_" in state:
+            state |= _NO_CATEGORIES | state
+        if "bsplines_" in state:
+            state.setdefault("_unique_knot_mask", np.zeros(part.n_features_in_, bool))
+        # A user's subclass may not take its base's parameters, but its code reads them.
+        if not any(is_ours(cls.__module__) for cls in type(part).__mro__):
+            for name, default in defaults_of(bases[0]).items():
+                if default is not Parameter.empty:
+                    state.setdefault(name, default)
+
+
+def _upgrade_logistic(state: dict[str, Any]) -> None:
+    """Say the same penalty in the words of 1.10, so that a clone fits in silence."""
+    if "penalty" not in state:
+        return
+    penalty = state.pop("penalty")
+    if "C" in state:
+        state["alpha"] = 0.0 if penalty is None else 1 / state["C"]
+        state["l1_ratio"] = {"l1": 1.0, "l2": 0.0}.get(penalty, state["l1_ratio"])
+        state["C"] = "deprecated"
+    else:
+        grid = state.pop("Cs")
+        state["alphas"] = grid if np.ndim(grid) == 0 else [1 / C for C in grid]
+        if "C_" in state:
+            state["_C_"], state["_Cs_"] = state.pop("C_"), state.pop("Cs_")
+        if penalty in ("l1", "l2") or np.array_equal(state["l1_ratios"], "warn"):
+            state["l1_ratios"] = (float(penalty == "l1"),)
+    for name, old in [
+        ("dual", False),
+        ("intercept_scaling", 1),
+        ("use_legacy_attributes", "warn"),
+    ]:
+        if state.get(name) == old:
+            del state[name]

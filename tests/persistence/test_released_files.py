@@ -1,0 +1,81 @@
+"""Files of every released format keep their answers."""
+
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from saved_models import Peak, answers, case, fit, inputs, rescaled, short
+from sklearn.base import clone
+
+from sksignal import load_model, save_model
+
+TESTS = Path(__file__).parents[1]
+FOLDERS = ["io/models_v1", "persistence/format_1"]
+FILES = [
+    path
+    for folder in FOLDERS
+    for path in sorted((TESTS / folder).glob("*.skops"))
+    if find_spec("torch")
+    or path.stem not in ("LSTMClassifier", "TransformerClassifier")
+]
+
+
+def check_answers(path):
+    """Load a file, compare its answers with those on record, and return both."""
+    model = load_model(path, trusted=[Peak])
+    if path.parent.name == "models_v1":  # These keep one method's answers.
+        found = answers(model, X := inputs(model))
+        expected = {next(iter(found)): np.load(path.with_suffix(".npy"))}
+    else:
+        found = answers(model, X := rescaled(case(path.stem)[1]))
+        expected = dict(np.load(path.with_suffix(".npz")))
+    for method, values in expected.items():
+        if values.dtype.kind == "U":
+            assert_array_equal(short(found[method]), values, err_msg=str(path))
+        else:
+            assert_allclose(short(found[method]), values, 1e-4, 1e-6, err_msg=str(path))
+    return model, X, found
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize(
+    "path", FILES, ids=lambda p: f"format_{p.parent.name[-1]}-{p.stem}"
+)
+def test_a_file_answers_prints_clones_and_is_saved_again(path, tmp_path):
+    model, X, found = check_answers(path)
+    assert repr(clone(model)) == repr(model)
+    assert type(model).__name__ in model._repr_html_()
+    save_model(model, tmp_path / "again.skops")
+    again = load_model(tmp_path / "again.skops", trusted=[Peak])
+    assert_equal(answers(again, X), found)
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+@pytest.mark.parametrize("name", ["search", "SignalPipeline"])
+def test_a_format_1_clone_fits_to_the_same_penalty(name):
+    model = load_model(TESTS / "io" / "models_v1" / f"{name}.skops")
+    X = inputs(model)
+    assert_allclose(fit(clone(model)).predict_proba(X), model.predict_proba(X), 1e-2)
+
+
+def test_the_files_answer_the_same_in_a_fresh_process():
+    run = subprocess.run(
+        [sys.executable, __file__],
+        env=os.environ
+        | {"PYTHONPATH": os.pathsep.join(map(str, [TESTS, TESTS.parent]))},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stderr
+    assert set(run.stdout.split()) == {Path(folder).name for folder in FOLDERS}
+
+
+if __name__ == "__main__":
+    for path in FILES:
+        check_answers(path)
+        print(path.parent.name)
