@@ -1,34 +1,19 @@
 """Binary and instrument formats: written by their own libraries, and real samples."""
 
-import pickle
+import json
 import sys
-import wave
+import tracemalloc
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-from scipy.io import savemat, wavfile
+from numpy.testing import assert_array_equal
+from signal_files import DATA, TIME, check, check_refused, check_truncated
 
 from sksignal import read_signal
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
-
-DATA = np.random.default_rng(0).normal(size=(2, 200))
-TIME = np.arange(200) / 250
-
-
-def check(path, data=DATA, rate=250, names=None, **options):
-    recording = read_signal(path, **options)
-    assert_allclose(recording.data, np.atleast_2d(data), rtol=1e-5)
-    assert (recording.sampling_rate, recording.channel_names) == (rate, names)
-    assert_array_equal(read_signal(path, lazy=True, **options).data, recording.data)
-
-
-def check_truncated(path):
-    path.write_bytes(path.read_bytes()[:-100])
-    with pytest.raises(ValueError, match=rf"{path.name}: .*truncated"):
-        read_signal(path)
 
 
 @pytest.mark.parametrize("array", [DATA, DATA.T, DATA[0], DATA.astype(">f4")])
@@ -79,161 +64,54 @@ def test_parquet(tmp_path):
     check_truncated(path)
 
 
-@pytest.mark.parametrize("width", [1, 2, 3, 4])
-def test_wav_is_scaled_to_full_range(tmp_path, width):
-    scale = 2 ** (8 * width - 1)
-    values = [int(v * scale) + scale * (width == 1) for v in (0, -1, 0.5, 0.25, 0, 0)]
-    frames = b"".join(v.to_bytes(width, "little", signed=width > 1) for v in values)
-    with wave.open(str(path := tmp_path / "run.wav"), "wb") as file:
-        file.setparams((2, width, 250, 0, "NONE", ""))
-        file.writeframes(frames)
-    check(path, [[0, 0.5, 0], [-1, 0.25, 0]])
+def test_parquet_units(tmp_path):
+    pa = pytest.importorskip("pyarrow")
+    pq = pytest.importorskip("pyarrow.parquet")
+    units = {"t": "ms", "a": "g", "b": "mm/s"}
+    fields = [pa.field(n, pa.float64(), metadata={"unit": u}) for n, u in units.items()]
+    table = pa.table([1000 * TIME, *DATA], schema=pa.schema(fields))
+    pq.write_table(table, path := tmp_path / "run.parquet")
+    assert check(path, names=["a", "b"]).units == ["g", "mm/s"]
 
 
-def test_float_wav(tmp_path):
-    wavfile.write(path := tmp_path / "run.WAV", 250, DATA.T.astype(np.float32))
-    check(path)
-    check_truncated(path)
+def test_a_text_that_repeats_in_parquet_is_held_once(tmp_path):
+    pa = pytest.importorskip("pyarrow")
+    pq = pytest.importorskip("pyarrow.parquet")
+    notes = pa.DictionaryArray.from_arrays(np.zeros(2000, "i4"), ["note " * 10_000])
+    table = pa.table({"a": np.tile(DATA[0], 10), "note": notes})
+    pq.write_table(table, path := tmp_path / "run.parquet", store_schema=False)
+    usual = pa.default_memory_pool()
+    before = usual.max_memory()
+    assert read_signal(path).channel_names == ["a"]
+    assert usual.max_memory() - before < 20e6  # Written out, the texts take 100 MB.
 
 
-def save_v73(path, variables):
-    """Write what MATLAB does: HDF5 behind a header, with the axes reversed."""
-    h5py = pytest.importorskip("h5py")
-
-    def store(group, items):
-        for name, value in items.items():
-            if isinstance(value, dict):
-                store(group.create_group(name), value)
-            elif isinstance(value, str):
-                group[name] = np.array([[ord(c)] for c in value], np.uint16)
-                group[name].attrs["MATLAB_class"] = np.bytes_("char")
-            else:
-                group[name] = np.atleast_2d(value).T
-                group[name].attrs["MATLAB_class"] = np.bytes_("double")
-
-    with h5py.File(path, "w", userblock_size=512) as file:
-        store(file, variables)
-    with path.open("r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+def declare_huge_array(path):
+    """Write a small file with 3 GiB of arrays: under the limit, but mostly filler."""
+    if path.suffix == ".npz":
+        header = {"descr": "<f8", "fortran_order": False, "shape": (2**25,)}
+        with zipfile.ZipFile(path, "w") as archive:
+            for i in range(12):
+                with archive.open(f"x{i}.npy", "w") as file:
+                    np.lib.format.write_array_header_1_0(file, header)
+        return
+    with pytest.importorskip("h5py").File(path, "w", userblock_size=512) as file:
+        array = file.create_dataset("x", (1, 3 * 2**27), "f8", compression="gzip")
+        array.attrs["MATLAB_class"] = np.bytes_("double")
+    if path.suffix == ".mat":
+        with path.open("r+b") as file:
+            file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
 
 
-@pytest.fixture(params=["v5", "v7", "v7.3"])
-def mat(request, tmp_path):
-    def write(**variables):
-        if request.param == "v7.3":
-            save_v73(tmp_path / "run.mat", variables)
-        else:
-            savemat(
-                tmp_path / "run.mat", variables, do_compression=request.param == "v7"
-            )
-        return tmp_path / "run.mat"
-
-    return write
-
-
-def test_matlab(mat):
-    check(mat(a=DATA[0], b=DATA[1], t=TIME, note="x" * 200), names=["a", "b"])
-    check(mat(run={"x": DATA.T, "Fs": 250}, gain=[2.0]), names=["run.x[0]", "run.x[1]"])
-    check(mat(m=np.c_[TIME, DATA.T]), names=["m[1]", "m[2]"])
-    path = mat(out={"time": TIME, "signals": {"values": DATA[0]}})
-    check(path, DATA[0], names=["out.signals.values"])
-    check_truncated(path)
-
-
-def test_matlab_candidates(mat):
-    path = mat(slow={"x": DATA[0], "fs": 250}, fast={"x": DATA[1], "dt": 0.001})
-    with pytest.raises(
-        ValueError, match=r"'fast.x' \(200 samples at 1000 Hz.*channels="
-    ):
-        read_signal(path)
-    check(path, DATA[0], names=["slow.x"], channels="slow")
-    check(mat(X97_DE=DATA[0], X97_FE=DATA[1]), DATA[1], None, ["FE"], channels="*_FE")
-
-
-def test_matlab_limits(mat, monkeypatch):
-    nested = {"x": DATA}
-    for _ in range(40):
-        nested = {"inner": nested}
-    with pytest.raises(ValueError, match="32 levels"):
-        read_signal(mat(**nested))
-    monkeypatch.setattr("sksignal.io._files.check_size.__defaults__", (50_000,))
-    with pytest.raises(ValueError, match="limit"):
-        read_signal(mat(run={"x": np.zeros(10_000)}))
-
-
-def test_a_complex_matlab_variable_is_not_cut_to_its_real_part(tmp_path):
-    savemat(tmp_path / "run.mat", {"x": np.fft.rfft(DATA[0])})
-    with pytest.raises(ValueError, match="spectrum"):
-        read_signal(tmp_path / "run.mat")
-
-
-def test_matlab_cells_and_struct_arrays(tmp_path):
-    sensors = np.array([(DATA[0], 250), (DATA[1], 250)], [("x", "O"), ("fs", "O")])
-    cells = np.empty(2, object)
-    cells[:] = list(DATA)
-    savemat(path := tmp_path / "run.mat", {"s": sensors, "c": cells})
-    check(path, names=["s[0].x", "s[1].x"], channels="s*.x")
-    check(path, DATA[1], names=["c[1]"], channels="c[1]")
-
-
-def test_tdms(tmp_path):
-    nptdms = pytest.importorskip("nptdms")
-
-    def write(*channels):
-        with nptdms.TdmsWriter(tmp_path / "run.tdms") as writer:
-            writer.write_segment([nptdms.ChannelObject(*c) for c in channels])
-        return tmp_path / "run.tdms"
-
-    step = {"wf_increment": 0.004}
-    check(write(("g", "Time", TIME), ("g", "a", DATA[0])), DATA[0], names=["a"])
-    path = write(("g", "a", DATA[0], step), ("g", "b", DATA[1], {"wf_increment": 0.1}))
-    with pytest.raises(ValueError, match=r"250 Hz.*10 Hz.*channels="):
-        read_signal(path)
-    with pytest.raises(ValueError, match="spectrum"):
-        read_signal(write(("g", "a", DATA[0], step | {"wf_xunit_string": "Hz"})))
-    path = write(("g", "a", DATA[0], step), ("h", "a", DATA[1], step))
-    check(path, DATA[1], names=["h/a"], channels="h")
-    check_truncated(path)
-
-
-@pytest.mark.parametrize("binary", [0, 1])
-def test_uff(tmp_path, binary):
-    pyuff = pytest.importorskip("pyuff")
-    path = tmp_path / "run.uff"
-    for direction, values in zip((1, -3), DATA, strict=True):
-        function = {
-            "type": 58,
-            "binary": binary,
-            "func_type": 1,
-            "data": values,
-            "x": TIME,
-        }
-        function |= {"rsp_node": 7, "rsp_dir": direction, "ref_node": 0, "ref_dir": 0}
-        function |= {"abscissa_spacing": 1, "abscissa_spec_data_type": 17}
-        pyuff.UFF(str(path)).write_sets(function | {"orddenom_spec_data_type": 0})
-    check(path, names=["7+X", "7-Z"])
-    check_truncated(path)
-
-
-def test_lvm_segments_are_joined_and_no_pickle_is_touched(tmp_path):
-    pytest.importorskip("lvm_read")
-    text = (
-        "LabVIEW Measurement\t\nSeparator\tTab\nDecimal_Separator\t,\nX_Columns\tOne\n"
-    )
-    text += "***End_of_Header***\t\n"
-    for part in (slice(100), slice(100, None)):
-        text += (
-            "\t\nChannels\t2\t\t\nDelta_X\t0,004\t0,004\t\n***End_of_Header***\t\t\t\n"
-        )
-        text += "X_Value\ta\tb\tComment\n"
-        rows = pd.DataFrame(np.c_[TIME, DATA.T][part])
-        text += rows.to_csv(sep="\t", decimal=",", header=False, index=False)
-    (path := tmp_path / "run.lvm").write_text(
-        text.replace("\n0,2\t", "\n\n0,2\t") + "\n\n"
-    )
-    (tmp_path / "run.lvm.pkl").write_bytes(pickle.dumps("stale"))
-    check(path, names=["a", "b"])
-    assert pickle.loads((tmp_path / "run.lvm.pkl").read_bytes()) == "stale"
+@pytest.mark.parametrize("suffix", ["npz", "h5", "mat"])
+def test_a_huge_array_in_a_small_file_is_refused_unread(tmp_path, suffix):
+    declare_huge_array(path := tmp_path / f"run.{suffix}")
+    tracemalloc.start()
+    try:
+        check_refused(path, "unpack to 3.0 GiB")
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
@@ -242,6 +120,7 @@ def test_lvm_segments_are_joined_and_no_pickle_is_touched(tmp_path):
         ("a.tdms", "nptdms", "npTDMS"),
         ("a.lvm", "lvm_read", "lvm_read"),
         ("a.uff", "pyuff", "pyuff"),
+        ("a.h5", "h5py", "h5py"),
         ("a.xlsx", "python_calamine", "python-calamine"),
         ("a.parquet", "pyarrow.parquet", "pyarrow"),
     ],
@@ -317,3 +196,34 @@ def test_times_in_a_bare_array_get_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="time_column=0"):
         read_signal(path)
     assert read_signal(path, time_column=0).shape == (1, len(TIME))
+
+
+@pytest.mark.parametrize(
+    ("name", "units", "start"),
+    [
+        ("short.lvm", ["Newtons", "m/s^2"], "2013-02-19 09:51:40.727189"),
+        ("multi_time_column.lvm", ["Volts", "g"], "2016-08-23 10:45:47.035256"),
+        ("raw1.tdms", ["Volts"] * 7, "2016-12-15 22:35:21Z"),
+        ("Sample_UFF58b_bin.uff", ["Pa"], "2016-04-18 13:49:58"),
+    ],
+)
+def test_units_and_start_of_real_files(data_dir, name, units, start):
+    recording = read_signal(data_dir / "formats" / name)
+    assert (recording.units, recording.start_time) == (units, pd.Timestamp(start))
+
+
+def test_awkward_files(data_dir):
+    suffixes = (".wav", ".bunv", ".uff", ".h5", ".lvm", ".mat", ".tdms")
+    cases = json.loads((data_dir / "awkward/expected.json").read_text("utf-8"))
+    cases = [case for case in cases if case["file"].endswith(suffixes)]
+    assert cases
+    for case in cases:
+        path = data_dir / "awkward" / case["file"]
+        if case["need"] == "refuse":
+            check_refused(path, "truncated: 'c0' has 200 of 500|starts 1.5 s after")
+            continue
+        recording = read_signal(path, **case.get("options", {}))
+        assert case["channels"] in (len(recording), recording.channel_names)
+        assert recording.shape[1] == case["samples"]
+        assert recording.sampling_rate == {"none": None}.get(case["rate"], case["rate"])
+        assert case["first"] in (None, recording.data[0, 0])
