@@ -5,8 +5,11 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import h5py
+import lvm_read
 import numpy as np
 import pandas as pd
+import pyuff
 import skops.io
 from harness import SMALL, WRAPPER, Case
 from nptdms import ChannelObject, TdmsFile, TdmsWriter
@@ -39,6 +42,42 @@ def write_wav(path, data):
     wavfile.write(path, 1000, (data.T * 4000).astype(np.int16))
 
 
+def write_hdf5(path, data):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("acc", data=data).attrs.update(fs=1000, units="g")
+
+
+def read_hdf5(path):
+    with h5py.File(path) as file:
+        return file["acc"][()]
+
+
+def write_lvm(path, data):
+    header = (
+        "LabVIEW Measurement\t\nX_Columns\tNo\n***End_of_Header***\t\n\t\n"
+        "Channels\t2\t\t\nDelta_X\t0.001000\t0.001000\t\n***End_of_Header***\t\t\t\n"
+        "X_Value\tx\ty\tComment"
+    )
+    np.savetxt(path, data.T, "\t%.6f\t%.6f", header=header, comments="")
+
+
+def read_lvm(path):
+    return lvm_read.read_str(path.read_text())[0]["data"].T
+
+
+def write_uff(path, data):
+    for direction, values in enumerate(data, 1):
+        function = {"type": 58, "binary": 0, "func_type": 1, "data": values}
+        function |= {"rsp_node": 1, "rsp_dir": direction, "ref_node": 0, "ref_dir": 0}
+        function |= {"abscissa_spacing": 1, "abscissa_spec_data_type": 17}
+        function |= {"x": np.arange(len(values)) / 1000, "orddenom_spec_data_type": 0}
+        pyuff.UFF(str(path)).write_sets(function)
+
+
+def read_uff(path):
+    return np.stack([function["data"] for function in pyuff.UFF(str(path)).read_sets()])
+
+
 # How to write each format, and how to get a (channels, time) array with its library.
 FORMATS = {
     "csv": (write_text, read_text),
@@ -52,6 +91,9 @@ FORMATS = {
         write_tdms,
         lambda path: np.stack([c[:] for c in TdmsFile.read(path)["rig"].channels()]),
     ),
+    "h5": (write_hdf5, read_hdf5),
+    "lvm": (write_lvm, read_lvm),
+    "uff": (write_uff, read_uff),
     "parquet": (
         lambda path, data: pd.DataFrame(data.T, columns=["x", "y"]).to_parquet(path),
         lambda path: pd.read_parquet(path).to_numpy().T,

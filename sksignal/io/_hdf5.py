@@ -117,7 +117,10 @@ def _decoded(name: str, values: np.ndarray, attributes: dict[str, Any]) -> Any:
         # Only as objects do texts form a series, and only times are wanted as one.
         is_time = "time" in name.rpartition("/")[2].casefold() and values.size > 1
         return np.array(_plain(values), object if is_time else str)
-    if (is_hole := values == attributes.get("_fillvalue", np.nan)).any():
+    if (
+        "_fillvalue" in attributes
+        and (is_hole := values == attributes["_fillvalue"]).any()
+    ):
         values = np.where(is_hole, np.nan, values)
     if attributes.keys() & {"scale_factor", "add_offset"}:
         scale = float(attributes.get("scale_factor", 1))

@@ -98,9 +98,7 @@ def read_lvm(path: Path, options: Options) -> Contents:
             [np.arange(s.n_rows) < n for s, n in zip(segments, lengths, strict=True)]
         )
         x, column = (
-            Column(
-                name, series_values(table[i])[kept], usual_decimal=decimal, position=i
-            )
+            Column(name, table[i][kept], usual_decimal=decimal, position=i)
             for i, name in [(x_position, "X_Value"), (position, first.names[position])]
         )
         x.unit = first.get("X_Unit_Label", position, "")
@@ -142,7 +140,7 @@ def _segments(blocks: list[str], separator: str, lvm_read: Any) -> list[_Segment
     return segments
 
 
-def _parse(segments: list[_Segment], separator: str, decimal: str) -> pd.DataFrame:
+def _parse(segments: list[_Segment], separator: str, decimal: str) -> list[np.ndarray]:
     width = len(segments[0].names)
     n_rows = sum(segment.n_rows for segment in segments)
     check_size(24 * width * n_rows)  # The chunks, the table and the recording.
@@ -159,12 +157,13 @@ def _parse(segments: list[_Segment], separator: str, decimal: str) -> pd.DataFra
         low_memory=False,
         chunksize=2**20 // width,
     )
-    return pd.concat(chunks).set_axis(range(width), axis=1)
+    parts = [[series_values(values) for _, values in c.items()] for c in chunks]
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
-def _lengths(segments: list[_Segment], position: int, values: pd.Series) -> list[int]:
+def _lengths(segments: list[_Segment], position: int, values: np.ndarray) -> list[int]:
     """Count a channel's samples in each segment, without the cells that pad it."""
-    lengths, end, is_empty = [], 0, values.isna().to_numpy()
+    lengths, end, is_empty = [], 0, pd.isna(values)
     for segment in segments:
         start, end = end, end + segment.n_rows
         declared = int(segment.get("Samples", position, segment.n_rows))

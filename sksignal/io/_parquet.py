@@ -20,8 +20,12 @@ def read_parquet(path: Path, options: Options) -> Contents:
     # As a dictionary, a text that repeats in every row is held once.
     texts = {c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY"}
     with parquet.ParquetFile(path, metadata=outline, read_dictionary=texts) as file:
-        frame = file.read().to_pandas()
-        fields = {field.name: field.metadata or {} for field in file.schema_arrow}
+        table = file.read()
+    fields = {field.name: field.metadata or {} for field in table.schema}
+    frame = table.to_pandas(split_blocks=True, self_destruct=True)
+    for name in texts.intersection(frame.columns):
+        words = frame[name].cat
+        frame[name] = words.rename_categories(words.categories.astype(object))
     rate = only_rate(
         named_rate(str(key), value)
         for key, value in frame.attrs.items()

@@ -143,7 +143,7 @@ def test_the_rate_of_another_signal_is_not_taken(mat):
     path = mat(fast={"x": DATA[0], "fs": 250}, slow={"x": DATA[1, :50]})
     check(path, DATA[1, :50], None, ["slow.x"], channels="slow")
     path = mat(setup={"fs": 250, "gains": [1.0, 2.0]}, run={"x": DATA[0]})
-    check(path, DATA[0], names=["run.x"])
+    check(path, DATA[0], names=["run.x"], channels="run")
 
 
 def test_structs_that_name_their_series(mat):

@@ -145,7 +145,9 @@ def test_tdms_property_that_changes(tdms, key):
 
 def test_tdms_segments_that_state_their_start(tdms):
     def write(*milliseconds):
-        starts = [{"wf_start_time": NOON + 1000 * n} for n in milliseconds]
+        starts = [
+            {"wf_start_time": NOON + np.timedelta64(n, "ms")} for n in milliseconds
+        ]
         parts = zip(np.split(DATA[0], 4), starts, strict=True)
         return tdms(*([("g", "a", part, STEP | start)] for part, start in parts))
 
@@ -177,7 +179,8 @@ def uff(request, tmp_path):
     ):
         lines = ["Gehäuse", "NONE", date, "NONE", "NONE"]
         lines += [
-            f"{1:5}{0:10}{0:5}{0:10} {'NONE':10}{7:10}{direction:4} {'NONE':10}{0:10}{0:4}",
+            f"{1:5}{0:10}{0:5}{0:10} {'NONE':10}{7:10}{direction:4}"
+            f" {'NONE':10}{0:10}{0:4}",
             f"{2:10}{len(values):10}{1:10}{start:13.5E}{step:13.5E}{0:13.5E}",
         ]
         for kind, unit in [(x_kind, x_unit), (12, "m/s²"), (0, "NONE"), (0, "NONE")]:
@@ -268,7 +271,8 @@ def lvm(request, tmp_path):
 
     def write(*headers, x=None, data=DATA):
         """Split the signal into a segment for each header."""
-        text = f"LabVIEW Measurement|\nSeparator|{'Comma' if request.param == ',' else 'Tab'}\n"
+        separator = "Comma" if request.param == "," else "Tab"
+        text = f"LabVIEW Measurement|\nSeparator|{separator}\n"
         text += f"X_Columns|{'No' if x is None else 'One'}\n***End_of_Header***|\n"
         table = np.c_[np.full(200, np.nan) if x is None else x, data.T]
         for rows, header in zip(np.split(table, len(headers)), headers, strict=True):
