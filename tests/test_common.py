@@ -183,3 +183,21 @@ def test_global_random_state_is_left_alone(X):
     for estimator in ESTIMATORS:
         clone(estimator).fit(X if estimator in ON_SIGNALS else X[:, 0, :4], y)
     assert pickle.dumps(np.random.get_state()) == state  # noqa: NPY002
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [e for e in ESTIMATORS if "random_state" in e.get_params()],
+    ids=lambda e: type(e).__name__,
+)
+def test_without_a_random_state_numpys_seed_decides(estimator, X):
+    X = X if estimator in ON_SIGNALS else X[:, 0, :4]
+
+    def result():
+        np.random.seed(0)  # noqa: NPY002
+        model = clone(estimator).set_params(random_state=None)
+        if hasattr(model, "transform"):
+            return model.fit_transform(X, y)
+        return output(model.fit(X, y), X)
+
+    assert_same(result(), result())

@@ -4,14 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
 from sksignal.model_selection._display import CurveDisplay
 from sksignal.model_selection._study import Study, name_models
 from sksignal.pipeline import cut_model
-from sksignal.utils import check_choice, check_choices, check_number, model_steps
+from sksignal.utils import (
+    as_generator,
+    check_choice,
+    check_choices,
+    check_number,
+    model_steps,
+)
 from sksignal.windowing import NoiseAugmenter, SlidingWindow, add_noise
 
 PAPER_LEVELS = (1.0, *(1 / divisor for divisor in range(10, 101, 10)))
@@ -103,7 +108,7 @@ def noise_robustness_curve(
     if check_choice(add_to, "add_to", ("auto", "windows", "recordings")) == "auto":
         add_to = "recordings" if any(map(_preprocesses, models.values())) else "windows"
     study = Study.create(models.values(), X, y, groups, cv, scoring, params)
-    seeds = np.random.default_rng(random_state).integers(2**32, size=len(study.folds))
+    seeds = as_generator(random_state).integers(2**32, size=len(study.folds))
     results = Parallel(n_jobs=n_jobs, verbose=verbose)(
         delayed(_run)(study, name, model, fold, trials, add_to, seed)
         for name, model in models.items()

@@ -1,13 +1,17 @@
-"""What every network refuses, and why."""
+"""What every network refuses or warns of."""
 
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
+from sksignal.exceptions import warn
 from sksignal.utils import check_number
 
 # A loss this many times that of guessing is divergence, even while it is finite.
 DIVERGED = 100
+# Above this share of the loss of guessing, a network has learned nothing.
+GUESSING = 0.98
 
 
 def check_fraction(value: Any, name: str, *, allow_zero: bool = False) -> None:
@@ -35,4 +39,14 @@ def check_loss(loss: float, n_classes: int, learning_rate: float) -> None:
         raise ValueError(
             f"Training diverged, at a loss of {loss:.3g}. Lower learning_rate, which "
             f"is {learning_rate:g}."
+        )
+
+
+def warn_if_guessing(loss: float, guessing_loss: float) -> None:
+    if loss > GUESSING * guessing_loss:
+        warn(
+            f"The network does no better than guessing: its loss is {loss:.3g}, and "
+            f"the class frequencies alone give {guessing_loss:.3g}. Check that the "
+            "inputs differ between the classes, or train for longer.",
+            ConvergenceWarning,
         )

@@ -20,6 +20,7 @@ from sksignal.core import (
 )
 from sksignal.neural._checks import check_fraction, check_loss, check_variance
 from sksignal.neural._recurrence import build_cell, run_adam, run_forward
+from sksignal.neural._search import Step
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
 from sksignal.utils import check_choice, check_count, check_number
 
@@ -61,11 +62,12 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
     batch_size : int, default=32
         Rows per step of Adam.
     max_iter : int, default=1000
-        Most passes over the data.
+        The most passes over the data, counted over all starts.
     tol : float, default=1e-3
         The least fall in the mean loss that counts as progress.
     n_iter_no_change : int, default=20
-        Stop after this many passes without progress, and keep the best weights.
+        Stop after this many passes without progress, and keep the best weights. If the
+        loss is still near that of guessing, training starts again from new weights.
     early_stopping : bool, default=False
         Hold out whole groups, by default recordings, and watch their loss instead.
     validation_fraction : float, default=0.2
@@ -88,6 +90,8 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         ``(hidden_size, n_classes)`` or ``(hidden_size, hidden_size)``.
     mean_, scale_ : ndarray of shape (n_channels,)
         The standardisation of the inputs.
+    reads_tables_ : bool
+        Whether the network was fitted on a table.
     temperature_ : float
         Under squared error, the probabilities are in proportion to
         ``softplus(outputs / temperature_)``.
@@ -143,15 +147,17 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
     def _check_input(self, X: Any, *, reset: bool) -> WindowArray:
         is_table = _is_table(X)
         if reset:
-            self._reads_tables = is_table
+            self.reads_tables_ = is_table
         else:
             check_is_fitted(self, "weights_")
-        if self._reads_tables and not is_table:
+        # This is how callbacks get the rows of a table.
+        is_one_step = isinstance(X, WindowArray) and X.shape[2] == 1
+        if self.reads_tables_ and not (is_table or is_one_step):
             raise ValueError(
                 "X holds sequences, but the network was fitted on a table. Pass "
                 "(rows, features), or fit on (rows, channels, time)."
             )
-        if is_table and not self._reads_tables:
+        if is_table and not self.reads_tables_:
             raise ValueError(
                 "X is a table, but the network was fitted on sequences. Reshape your "
                 "data to (rows, channels, time); for one channel, pass X[:, None, :]."
@@ -187,15 +193,25 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
                 f"{n_steps * step_bytes / 2**30:.1f} GiB a batch, and the limit is 1. "
                 "Put a SlidingWindow in front, or lower batch_size."
             )
-        is_elman = self.feedback == "hidden"
-        n_context = self.hidden_size if is_elman else len(self.classes_)
-        self._train(windows, codes, None, groups, n_context)
+        self._train(windows, codes, None, groups, self._n_context(), scored_X=windows)
+
+    def _n_context(self) -> int:
+        return self.hidden_size if self.feedback == "hidden" else len(self.classes_)
+
+    def _check_loaded(self) -> None:
+        """Refuse weights that would lead the compiled loops out of their arrays."""
+        if not hasattr(self, "weights_"):
+            return
+        n_weights = self._count_weights(self.n_channels_in_, self._n_context())
+        shapes = np.shape(self.weights_), np.shape(self.mean_), np.shape(self.scale_)
+        if shapes != ((n_weights,), *[(self.n_channels_in_,)] * 2):
+            raise ValueError("The Jordan network's weights do not match its size.")
 
     def _window_proba(self, windows: WindowArray) -> np.ndarray:
         return self._probabilities(windows)
 
     def _count_steps(self, windows: WindowArray) -> int:
-        return self.n_steps if self._reads_tables else windows.shape[2]
+        return self.n_steps if self.reads_tables_ else windows.shape[2]
 
     def _fit_scaling(
         self, X: WindowArray, rows: np.ndarray, weights: np.ndarray
@@ -208,7 +224,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         """Return what the network is shown, as ``(rows, steps, channels)``."""
         scaled = np.subtract(block.data.swapaxes(1, 2), self.mean_, order="C")
         scaled /= self.scale_
-        return scaled.repeat(self.n_steps, axis=1) if self._reads_tables else scaled
+        return scaled.repeat(self.n_steps, axis=1) if self.reads_tables_ else scaled
 
     def _outputs(
         self, theta: np.ndarray, X: WindowArray, rows: np.ndarray
@@ -236,7 +252,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         labels: np.ndarray,
         weights: np.ndarray,
         rng: np.random.Generator,
-    ) -> Iterator[tuple[float, bool]]:
+    ) -> Iterator[Step]:
         # Windows are read a random chunk at a time. If one holds all, it is read once.
         row_shape = self._count_steps(X), X.n_channels
         n_batches = max(
@@ -283,7 +299,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
             check_loss(total / len(rows), len(self.classes_), self.learning_rate)
             # The mean over the pass is free of most of the batches' jitter.
             theta[:] = state[3] / (n_updates - first_update)
-            yield float(total / len(rows) + penalty * (theta @ theta) / 2), False
+            yield float(total / len(rows) + penalty * (theta @ theta) / 2), {}
 
     def _network(self) -> tuple:
         """Describe the network to the compiled loops."""

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sksignal.neural._checks import check_variance
 from sksignal.neural._normal_equations import hidden_values, normal_equations
+from sksignal.neural._search import Step
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
 from sksignal.utils import check_number, one_blas_thread
 
@@ -53,11 +54,12 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         ``alpha / 2`` times the squared weights is added to the sum of the rows' losses.
         ``"auto"`` estimates it from the Bayesian evidence as training goes.
     max_iter : int, default=200
-        Most iterations.
+        The most iterations, counted over all starts.
     tol : float, default=1e-3
         The least fall in the mean loss that counts as progress.
     n_iter_no_change : int, default=6
-        Stop after this many iterations without progress.
+        Stop after this many iterations without progress. If the loss is still near that
+        of guessing, training starts again from new weights.
     early_stopping : bool, default=False
         Hold out whole groups, watch their loss instead, and keep the best weights.
     validation_fraction : float, default=0.2
@@ -73,11 +75,11 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
     n_iter_ : int
     loss_curve_ : list of float
         The penalised loss per row after each iteration. It falls, except where
-        ``alpha_`` is raised.
+        ``alpha_`` is raised or training starts again.
     validation_loss_curve_ : list of float
         The mean loss of the held-out rows; empty if there are none.
     alpha_ : float
-        The penalty's last strength.
+        The strength of the penalty on the weights that were kept.
     weights_ : ndarray of shape (n_weights,)
         The hidden layer, ``(hidden_size, n_features + 1)``, then the output layer,
         ``(n_classes, hidden_size + 1)``, flattened. Each unit's bias comes last.
@@ -175,7 +177,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
                 "PCA in front, or use sklearn.neural_network.MLPClassifier."
             )
         with one_blas_thread():
-            self._train(table, labels, sample_weight, groups)
+            self._train(table, labels, sample_weight, groups, scored_X=X)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -226,7 +228,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         labels: np.ndarray,
         weights: np.ndarray,
         rng: np.random.Generator,
-    ) -> Iterator[tuple[float, bool]]:
+    ) -> Iterator[Step]:
         total_weight = float(weights[rows].sum())
         squared = self.loss == "squared_error"
         input_layer, output_layer, _ = self._layers(theta)
@@ -234,7 +236,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         most_alpha = MOST_ALPHA_PER_ROW * total_weight
         is_large = len(rows) * len(theta) > DOUBLE_PRECISION_LIMIT
         is_auto = self.alpha == "auto"
-        self.alpha_ = min(FIRST_ALPHA, most_alpha) if is_auto else float(self.alpha)
+        alpha = min(FIRST_ALPHA, most_alpha) if is_auto else float(self.alpha)
         loss, damping = self._data_loss(theta, X, rows, labels, weights), first_damping
         for iteration in count(1):
             matrix, gradient = normal_equations(
@@ -245,27 +247,26 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
                 squared,
                 np.float32 if is_large else np.float64,
             )
-            alpha_changed = False
             if is_auto and iteration % ALPHA_PERIOD == 0:
-                n_used = _effective_weights(matrix, self.alpha_)
+                n_used = _effective_weights(matrix, alpha)
                 # One-hot targets sum to 1, so one output holds no noise of its own.
                 n_left = max(total_weight * (len(output_layer) - 1) - n_used, 1)
                 noise = 2 * loss / n_left if squared else 1
-                alpha = min(
+                estimate = min(
                     max(noise * n_used / (theta @ theta), LEAST_ALPHA), most_alpha
                 )
-                if alpha_changed := abs(alpha / self.alpha_ - 1) > 0.2:
-                    self.alpha_, damping = float(alpha), min(damping, first_damping)
-            gradient += self.alpha_ * theta
+                if abs(estimate / alpha - 1) > 0.2:
+                    alpha, damping = float(estimate), min(damping, first_damping)
+            gradient += alpha * theta
 
             # Nielsen's rule: damp less the better the quadratic model foresaw the gain.
             growth = 2
             while damping < most_damping:
-                factor = _cholesky(matrix, self.alpha_ + damping)
+                factor = _cholesky(matrix, alpha + damping)
                 if factor is not None:
                     step = -_solve(factor, gradient)
                     new_loss = self._data_loss(theta + step, X, rows, labels, weights)
-                    gain = loss - new_loss - self.alpha_ * step @ (theta + step / 2)
+                    gain = loss - new_loss - alpha * step @ (theta + step / 2)
                     if gain > 0:
                         agreement = min(
                             2 * gain / (step @ (damping * step - gradient)), 1
@@ -276,8 +277,8 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
                         break
                 damping *= growth
                 growth *= 2
-            objective = loss + self.alpha_ * (theta @ theta) / 2
-            yield float(objective / total_weight), bool(alpha_changed)
+            objective = loss + alpha * (theta @ theta) / 2
+            yield float(objective / total_weight), {"alpha_": alpha}
 
 
 def _cholesky(matrix: np.ndarray, ridge: float) -> np.ndarray | None:

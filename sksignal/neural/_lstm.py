@@ -45,7 +45,9 @@ class LSTMClassifier(TorchClassifier):
     class_weight : dict or "balanced", optional
         Weight of each class's windows in the loss.
     callbacks : list of skorch callbacks, optional
-        Training uses copies of them. For scikit-learn's, call ``set_callbacks``.
+        Training uses copies of them. An ``LRScheduler`` replaces the cosine, an
+        ``EarlyStopping`` replaces ``n_iter_no_change``, and ``load_best=True`` decides
+        which weights are kept. For scikit-learn's callbacks, call ``set_callbacks``.
     device : str, default="cpu"
         A torch device such as ``"cuda"``. Where it is absent, a fitted model predicts
         on the CPU.

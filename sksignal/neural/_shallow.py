@@ -1,19 +1,21 @@
-"""What the networks with one hidden layer share: weights, losses and stopping."""
+"""What the networks with one hidden layer share: weights, losses and training."""
 
 import math
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import softmax
+from scipy.special import entr, softmax
 from sklearn.base import BaseEstimator
 from sklearn.callback import CallbackSupportMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from sksignal.neural._checks import check_classes, check_fraction
+from sksignal.exceptions import warn
+from sksignal.neural._checks import check_classes, check_fraction, warn_if_guessing
+from sksignal.neural._search import Search, Step
 from sksignal.utils import (
+    as_generator,
     balance_weights,
     check_choice,
     check_count,
@@ -63,12 +65,8 @@ class ShallowNetwork(CallbackSupportMixin, BaseEstimator):
         labels: np.ndarray,
         weights: np.ndarray,
         rng: np.random.Generator,
-    ) -> Iterator[tuple[float, bool]]:
-        """Improve ``theta`` in place, without end.
-
-        After each iteration, yield the penalised loss per unit of weight, and whether
-        the penalty's strength has changed, so that earlier losses no longer compare.
-        """
+    ) -> Iterator[Step]:
+        """Improve ``theta`` in place without end, and yield after each iteration."""
         raise NotImplementedError
 
     def _check_parameters(self) -> None:
@@ -86,10 +84,12 @@ class ShallowNetwork(CallbackSupportMixin, BaseEstimator):
         sample_weight: Any,
         groups: Any,
         n_context: int = 0,
+        *,
+        scored_X: Any,
     ) -> None:
-        """Learn the weights from ``X`` and its class indices."""
+        """Learn from ``X`` and its class indices. Callbacks get ``scored_X``."""
         check_classes(self.classes_)
-        rng = np.random.default_rng(self.random_state)
+        rng = as_generator(self.random_state)
         weights = balance_weights(
             self.classes_[labels], self.class_weight, sample_weight
         )
@@ -105,65 +105,66 @@ class ShallowNetwork(CallbackSupportMixin, BaseEstimator):
             loss = self._data_loss(theta, X, held_out, labels, weights)
             return float(loss / weights[held_out].sum())
 
-        theta = self._initial_weights(n_context, rng)
-        self.weights_ = self._iterate(
-            theta,
-            self._descend(theta, X, train, labels, weights, rng),
-            mean_validation_loss if len(held_out) else None,
-        )
-        self.temperature_ = 1.0
-        if self.loss == "squared_error":
-            rows = held_out if len(held_out) else train
-            outputs = self._outputs(self.weights_, X, rows)
-            self.temperature_ = _fit_temperature(outputs, labels[rows], weights[rows])
+        def attributes() -> dict[str, Any]:
+            temperature = 1.0
+            if self.loss == "squared_error":
+                rows = held_out if len(held_out) else train
+                outputs = self._outputs(search.best["weights_"], X, rows)
+                temperature = _fit_temperature(outputs, labels[rows], weights[rows])
+            return {**search.best, "temperature_": temperature}
 
-    def _iterate(
-        self,
-        theta: np.ndarray,
-        steps: Iterator[tuple[float, bool]],
-        validation_loss: Callable[[np.ndarray], float] | None,
-    ) -> np.ndarray:
-        """Take steps until the watched loss stalls, and return the best weights."""
-        self.loss_curve_: list[float] = []
-        self.validation_loss_curve_: list[float] = []
-        best, best_loss, loss_to_beat, last_progress = theta, np.inf, np.inf, 0
-        fit_task = self._init_callback_context(max_subtasks=self.max_iter)
-        fit_task.call_on_fit_task_begin(estimator=self)
-        for iteration in range(self.max_iter):
-            task = fit_task.subcontext(task_name="iteration")
-            task.call_on_fit_task_begin(estimator=self)
-            loss, penalty_changed = next(steps)
-            self.loss_curve_.append(loss)
-            if validation_loss:
-                loss = validation_loss(theta)
-                self.validation_loss_curve_.append(loss)
-            elif penalty_changed:
-                best_loss = loss_to_beat = np.inf
-            if loss < best_loss:
-                best, best_loss = theta.copy(), loss
-            if loss < loss_to_beat:
-                loss_to_beat, last_progress = loss - self.tol, iteration
-            stalled = iteration - last_progress >= self.n_iter_no_change
-            if task.call_on_fit_task_end(estimator=self) or stalled:
+        def start(gain: float) -> tuple[np.ndarray, Iterator[Step]]:
+            theta = self._initial_weights(n_context, gain, rng)
+            return theta, self._descend(theta, X, train, labels, weights, rng)
+
+        search = Search(
+            start,
+            mean_validation_loss if len(held_out) else None,
+            self._guessing_loss(labels[train], weights[train]),
+            self.tol,
+            self.n_iter_no_change,
+        )
+        self.loss_curve_ = search.losses
+        self.validation_loss_curve_ = search.validation_losses
+        task = {"estimator": self, "X": scored_X, "y": self.classes_[labels]}
+        context = self._init_callback_context(max_subtasks=self.max_iter)
+        context.call_on_fit_task_begin(**task)
+        for _ in range(self.max_iter):
+            iteration = context.subcontext("iteration").call_on_fit_task_begin(**task)
+            search.step()
+            if (
+                iteration.call_on_fit_task_end(
+                    **task, reconstruction_attributes=attributes
+                )
+                or search.has_settled
+            ):
                 break
         else:
-            warnings.warn(
+            warn(
                 f"The loss had not settled after max_iter={self.max_iter} iterations. "
                 "Raise max_iter or tol.",
                 ConvergenceWarning,
-                stacklevel=2,
             )
-        self.n_iter_ = len(self.loss_curve_)
-        fit_task.call_on_fit_task_end(estimator=self)
-        return best
+        warn_if_guessing(search.best_loss, search.guessing_loss)
+        vars(self).update(attributes(), n_iter_=len(search.losses))
+        context.call_on_fit_task_end(**task, reconstruction_attributes={})
 
-    def _initial_weights(self, n_context: int, rng: np.random.Generator) -> np.ndarray:
-        n_inputs = len(self.mean_)
-        theta = rng.standard_normal(self._count_weights(n_inputs, n_context))
+    def _guessing_loss(self, labels: np.ndarray, weights: np.ndarray) -> float:
+        """Return the mean loss of answering with the class frequencies."""
+        shares = np.bincount(labels, weights) / weights.sum()
+        if self.loss == "squared_error":
+            return float(1 - shares @ shares) / 2
+        return float(entr(shares).sum())
+
+    def _initial_weights(
+        self, n_context: int, gain: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Draw the first weights, and scale the hidden layer's by ``gain``."""
+        theta = rng.standard_normal(self._count_weights(len(self.mean_), n_context))
         # The sigmoid is a quarter as steep as tanh, and so starts with larger weights.
-        gain = 1 / (1 - LOWEST_ACTIVATION[self.activation])
-        for layer in self._layers(theta):
-            layer *= gain / np.sqrt(max(layer.shape[1], 1))
+        theta /= 1 - LOWEST_ACTIVATION[self.activation]
+        for layer, factor in zip(self._layers(theta), (gain, 1, gain), strict=True):
+            layer *= factor / np.sqrt(max(layer.shape[1], 1))
         return theta
 
     def _count_weights(self, n_inputs: int, n_context: int = 0) -> int:

@@ -1,16 +1,21 @@
 """The base of the classifiers that train a torch module."""
 
-from contextlib import closing
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from sklearn.callback import CallbackSupportMixin, with_callbacks
+from sklearn.callback import CallbackContext, CallbackSupportMixin, with_callbacks
 
 from sksignal.core import SequenceClassifier, WindowArray, require_length
-from sksignal.neural._checks import check_classes, check_fraction, check_loss
+from sksignal.neural._checks import (
+    check_classes,
+    check_fraction,
+    check_loss,
+    warn_if_guessing,
+)
 from sksignal.neural._window_scaling import fit_scaling
 from sksignal.utils import (
+    as_generator,
     balance_weights,
     check_choice,
     check_count,
@@ -20,6 +25,7 @@ from sksignal.utils import (
 
 if TYPE_CHECKING:
     from sksignal.neural._torch_modules import SequenceModule
+    from sksignal.neural._torch_training import Training
 
 # With fewer, validation is so noisy that stopping by it costs more than it saves.
 MANY_WINDOWS = 10_000
@@ -58,18 +64,18 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
     def _fit_windows(
         self, windows: WindowArray, codes: np.ndarray, groups: np.ndarray
     ) -> None:
-        from sksignal.neural._torch_modules import (
-            get_weights,
-            initial_weights,
-            set_weights,
+        from sksignal.neural._torch_modules import initial_weights, set_weights
+        from sksignal.neural._torch_training import (
+            Training,
+            WindowDataset,
+            guessing_loss,
         )
-        from sksignal.neural._torch_training import WindowDataset, torch_threads, train
 
         self._check_parameters()
         check_classes(self.classes_)
         require_length(windows, 2, "the 2 of a sequence", "Lengthen the window.")
         self.length_ = windows.shape[2]
-        rng = np.random.default_rng(self.random_state)
+        rng = as_generator(self.random_state)
         stops = (
             len(windows) > MANY_WINDOWS
             if self.early_stopping == "auto"
@@ -83,14 +89,16 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         module, device = self._empty_module(), self._device(required=True)
         self.n_parameters_ = sum(part.numel() for part in module.parameters())
         set_weights(module, initial_weights(module, rng), device)
-        training, validation = (
+        train_codes = codes[rows[0]]
+        class_weights = self._class_weights(train_codes)
+        train, held_out = (
             WindowDataset(windows, codes, part, self.scaling_) for part in rows
         )
-        epochs = train(
+        training = Training(
             module,
-            training,
-            validation,
-            class_weights=self._class_weights(codes[rows[0]]),
+            train,
+            held_out,
+            class_weights=class_weights,
             learning_rate=self.learning_rate,
             batch_size=self.batch_size,
             max_epochs=self.max_epochs,
@@ -98,15 +106,34 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
             device=device,
             rng=rng,
         )
+        task = {"estimator": self, "X": windows, "y": self.classes_[codes]}
+        context = self._init_callback_context(max_subtasks=self.max_epochs)
+        context.call_on_fit_task_begin(**task)
+        self._run_epochs(module, training, context, task)
+        shares = class_weights * np.bincount(train_codes) / len(train_codes)
+        warn_if_guessing(
+            self.history_[self.best_epoch_ - 1]["train_loss"], guessing_loss(shares)
+        )
+        context.call_on_fit_task_end(**task, reconstruction_attributes={})
+
+    def _run_epochs(
+        self,
+        module: "SequenceModule",
+        training: "Training",
+        context: CallbackContext,
+        task: dict[str, Any],
+    ) -> None:
+        """Train until told to stop, and keep the best weights."""
+        from sksignal.neural._torch_modules import get_weights
+        from sksignal.neural._torch_threads import torch_threads
 
         history: list[dict[str, Any]] = []
         best_epoch, best_loss = 0, np.inf
-        fit_task = self._init_callback_context(max_subtasks=self.max_epochs)
-        fit_task.call_on_fit_task_begin(estimator=self)
-        with torch_threads(self.n_threads), closing(epochs):
-            for record in epochs:
-                task = fit_task.subcontext(task_name="epoch")
-                task.call_on_fit_task_begin(estimator=self)
+        patience = np.inf if training.stops_itself else self.n_iter_no_change
+        with torch_threads(self.n_threads), training:
+            for _ in range(self.max_epochs):
+                epoch = context.subcontext("epoch").call_on_fit_task_begin(**task)
+                record, is_stopped = training.run_epoch()
                 history.append(record)
                 check_loss(record["train_loss"], len(self.classes_), self.learning_rate)
                 # Without validation, the last epoch counts as the best.
@@ -116,14 +143,15 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
                 if loss <= best_loss:
                     best_epoch, best_loss = len(history), loss
                     weights = get_weights(module)
-                stop = task.call_on_fit_task_end(
-                    estimator=self,
+                is_stopped |= epoch.call_on_fit_task_end(
+                    **task,
                     reconstruction_attributes=lambda: {"weights_": get_weights(module)},
                 )
-                if stop or len(history) - best_epoch >= self.n_iter_no_change:
+                if is_stopped or len(history) - best_epoch >= patience:
                     break
+        if restored_epoch := training.restored_epoch():
+            best_epoch, weights = restored_epoch, get_weights(module)
         self.weights_, self.best_epoch_, self.history_ = weights, best_epoch, history
-        fit_task.call_on_fit_task_end(estimator=self, reconstruction_attributes={})
 
     def _window_proba(self, windows: WindowArray) -> np.ndarray:
         from sksignal.neural._torch_training import probabilities

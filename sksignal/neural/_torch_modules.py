@@ -29,8 +29,8 @@ class Dropout(nn.Module):
         if not self.training or not self.rate:
             return x
         shape = (len(x), 1, 1) if self.whole else x.shape
-        draws = torch.rand(shape, generator=self.generator, device=x.device)
-        return x * ((draws >= self.rate) / (1 - self.rate))
+        draws = x.new_empty(shape).uniform_(generator=self.generator)
+        return x * (draws.ge_(self.rate) / (1 - self.rate))
 
 
 class FilterBank(nn.Module):

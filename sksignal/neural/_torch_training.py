@@ -1,27 +1,28 @@
 """Train and run a torch module on lazy windows, through skorch."""
 
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
-from scipy.special import softmax
+from scipy.special import entr, softmax
 from skorch import NeuralNetClassifier
-from skorch.callbacks import LRScheduler
+from skorch.callbacks import EarlyStopping, LRScheduler
 from skorch.helper import predefined_split
 from torch import Tensor, nn
 
 from sksignal.core import Block, WindowArray
 from sksignal.neural._torch_modules import Dropout, SequenceModule
+from sksignal.neural._torch_threads import torch_threads
 from sksignal.neural._window_scaling import network_inputs
 
 # Samples that are read at a time and then dealt into batches.
 CHUNK_SAMPLES = 2**20
 # Steps in one forward pass without gradients, which bounds its memory.
 FORWARD_STEPS = 2**14
+LABEL_SMOOTHING = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,74 +73,104 @@ class WeightedLoss(nn.CrossEntropyLoss):
     class_weights: Tensor
 
     def __init__(self, class_weights: np.ndarray) -> None:
-        super().__init__(reduction="none", label_smoothing=0.05)
+        super().__init__(reduction="none", label_smoothing=LABEL_SMOOTHING)
         self.register_buffer("class_weights", torch.tensor(class_weights).float())
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return (super().forward(input, target) * self.class_weights[target]).mean()
 
 
-def train(
-    module: SequenceModule,
-    training: WindowDataset,
-    validation: WindowDataset,
-    *,
-    class_weights: np.ndarray,
-    learning_rate: float,
-    batch_size: int,
-    max_epochs: int,
-    callbacks: Any,
-    device: str,
-    rng: np.random.Generator,
-) -> Generator[dict[str, Any], None, None]:
-    """Train an epoch whenever one is asked for, and yield skorch's record of it."""
-    generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
-    for layer in module.modules():
-        if isinstance(layer, Dropout):
-            layer.generator = generator
-    net = NeuralNetClassifier(
-        module,
-        criterion=WeightedLoss(class_weights),
-        classes=np.arange(len(class_weights)),
-        optimizer=torch.optim.AdamW,
-        optimizer__fused=True,
-        lr=learning_rate,
-        max_epochs=max_epochs,
-        batch_size=batch_size,
-        iterator_train=Batches,
-        iterator_train__rng=rng,
-        iterator_valid=Batches,
-        train_split=predefined_split(validation) if len(validation) else None,
-        callbacks=[
-            LRScheduler("CosineAnnealingLR", T_max=max_epochs),
-            *deepcopy(callbacks or []),
-        ],
-        callbacks__print_log=None,
-        device=device,
-    ).initialize()
-    for name, callback in net.callbacks_:
-        monitor = str(getattr(callback, "monitor", ""))
-        if monitor.startswith("valid") and not len(validation):
-            raise ValueError(
-                f"The callback {name} watches {monitor}, but nothing is held out. Pass "
-                "early_stopping=True and several recordings per class, or let it "
-                "watch train_loss."
-            )
-    net.notify("on_train_begin", X=training, y=None)
-    try:
-        for _ in range(max_epochs):
-            try:
-                net.fit_loop(training, epochs=1)
-            except KeyboardInterrupt:
-                # This is how skorch's callbacks stop at the end of an epoch. Anywhere
-                # else it is the user, who wants no half-trained model.
-                if "train_loss" not in net.history[-1]:
-                    raise
-                yield _record(net)
-                return
-            yield _record(net)
-    finally:
-        net.notify("on_train_end", X=training, y=None)
+def guessing_loss(shares: np.ndarray) -> float:
+    """Return the least `WeightedLoss` of a constant answer, from weighted shares."""
+    return entr((1 - LABEL_SMOOTHING) * shares + LABEL_SMOOTHING / len(shares)).sum()
+
+
+class Training:
+    """A skorch net that trains an epoch whenever one is asked for.
+
+    The user's callbacks come first: their schedule replaces the cosine,
+    ``stops_itself`` says that they decide when to stop, and ``restored_epoch`` which
+    weights they have brought back.
+    """
+
+    def __init__(
+        self,
+        module: SequenceModule,
+        training: WindowDataset,
+        validation: WindowDataset,
+        *,
+        class_weights: np.ndarray,
+        learning_rate: float,
+        batch_size: int,
+        max_epochs: int,
+        callbacks: Any,
+        device: str,
+        rng: np.random.Generator,
+    ) -> None:
+        generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
+        for layer in module.modules():
+            if isinstance(layer, Dropout):
+                layer.generator = generator
+        callbacks = list(deepcopy(callbacks or []))
+        self._given = [c[1] if isinstance(c, tuple | list) else c for c in callbacks]
+        self.stops_itself = any(isinstance(c, EarlyStopping) for c in self._given)
+        if not any(isinstance(c, LRScheduler) for c in self._given):
+            callbacks.insert(0, LRScheduler("CosineAnnealingLR", T_max=max_epochs))
+        for callback in self._given:
+            monitor = str(getattr(callback, "monitor", ""))
+            if monitor.startswith("valid") and not len(validation):
+                raise ValueError(
+                    f"The callback {type(callback).__name__} watches {monitor}, but "
+                    "nothing is held out. Pass early_stopping=True and several "
+                    "recordings per class, or let it watch train_loss."
+                )
+        self._rows = training
+        self._net = NeuralNetClassifier(
+            module,
+            criterion=WeightedLoss(class_weights),
+            classes=np.arange(len(class_weights)),
+            optimizer=torch.optim.AdamW,
+            optimizer__fused=True,
+            lr=learning_rate,
+            max_epochs=max_epochs,
+            batch_size=batch_size,
+            iterator_train=Batches,
+            iterator_train__rng=rng,
+            iterator_valid=Batches,
+            train_split=predefined_split(validation) if len(validation) else None,
+            callbacks=callbacks,
+            callbacks__print_log=None,
+            device=device,
+        ).initialize()
+
+    def __enter__(self) -> Self:
+        self._net.notify("on_train_begin", X=self._rows, y=None)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._net.notify("on_train_end", X=self._rows, y=None)
+
+    def run_epoch(self) -> tuple[dict[str, Any], bool]:
+        """Return skorch's record of one more epoch, and whether a callback stopped."""
+        is_stopped = False
+        try:
+            with torch.enable_grad():
+                self._net.fit_loop(self._rows, epochs=1)
+        except KeyboardInterrupt:
+            # This is how skorch's callbacks stop at the end of an epoch. Anywhere else
+            # it is the user, who wants no half-trained model.
+            if "train_loss" not in self._net.history[-1]:
+                raise
+            is_stopped = True
+        return _record(self._net), is_stopped
+
+    def restored_epoch(self) -> int | None:
+        """Return the epoch that a callback with ``load_best`` went back to, if any."""
+        for callback in reversed(self._given):
+            if getattr(callback, "load_best", False):
+                # A checkpoint keeps no epoch, but cuts the history back to it.
+                return getattr(callback, "best_epoch_", len(self._net.history))
+        return None
 
 
 def probabilities(
@@ -150,25 +181,14 @@ def probabilities(
     size = max(1, FORWARD_STEPS // module.n_steps)
 
     @torch.inference_mode()
+    @torch_threads(1)  # the blocks already run on all cores
     def logits(block: Block) -> np.ndarray:
         inputs = network_inputs(block, scaling).values()
         parts = [torch.from_numpy(values).to(like).split(size) for values in inputs]
         outputs = [module(*arguments) for arguments in zip(*parts, strict=True)]
         return torch.cat(outputs).numpy(force=True)
 
-    with torch_threads(1):  # the blocks already run on all cores
-        return softmax(np.concatenate(windows.map_blocks(logits), dtype=float), axis=1)
-
-
-@contextmanager
-def torch_threads(n_threads: int) -> Iterator[None]:
-    """Fix the number of threads, since torch's rounding depends on it."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(n_threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+    return softmax(np.concatenate(windows.map_blocks(logits), dtype=float), axis=1)
 
 
 def _record(net: NeuralNetClassifier) -> dict[str, Any]:

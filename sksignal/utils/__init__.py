@@ -19,7 +19,7 @@ from sksignal.utils._parameters import (
 )
 from sksignal.utils._parts import model_steps, unwrap
 from sksignal.utils._rates import RATE_TOLERANCE, check_rate, same_rate
-from sksignal.utils._training import balance_weights, hold_out
+from sksignal.utils._training import as_generator, balance_weights, hold_out
 from sksignal.utils._typing import Channels, LabelsLike, Seed, SignalsLike
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "LabelsLike",
     "Seed",
     "SignalsLike",
+    "as_generator",
     "balance_weights",
     "check_choice",
     "check_choices",

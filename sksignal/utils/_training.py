@@ -1,11 +1,19 @@
-"""Validation splits and weights for the classifiers that train themselves."""
+"""Random numbers, validation splits and weights for training."""
 
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 
 from sksignal.exceptions import FitWarning, warn
+
+
+def as_generator(random_state: Any) -> np.random.Generator:
+    """Return a generator. As in scikit-learn, None follows ``np.random.seed``."""
+    return np.random.default_rng(
+        check_random_state(None) if random_state is None else random_state
+    )
 
 
 def hold_out(

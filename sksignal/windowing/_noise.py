@@ -16,7 +16,7 @@ from sksignal.core import (
     in_form_of,
     row_moments,
 )
-from sksignal.utils import check_count, check_number, kernel
+from sksignal.utils import as_generator, check_count, check_number, kernel
 
 
 class NoiseAugmenter(SignalOutputStep):
@@ -170,7 +170,7 @@ class _Noise:
 
     @classmethod
     def create(cls, laplace: float, drift: float, random_state: Any) -> "_Noise":
-        seed = np.random.default_rng(random_state).integers(2**63)
+        seed = as_generator(random_state).integers(2**63)
         return cls(float(laplace), float(drift), int(seed))
 
     def __call__(self, block: Block) -> np.ndarray:

@@ -88,6 +88,25 @@ def test_learns_the_order_of_events(feedback):
     assert network.score(X[:, ::-1], y) < 0.05
 
 
+@pytest.mark.parametrize("early_stopping", [False, True])
+def test_leaves_the_plateau_at_chance_for_every_seed(early_stopping):
+    """Do two pulses, five steps apart, share a channel? Neither says so alone."""
+    rng = np.random.default_rng(0)
+    X, channels = 0.1 * rng.normal(size=(600, 2, 12)), rng.integers(2, size=(600, 2))
+    X[np.arange(600)[:, None], channels, [3, 8]] += 1
+    y = channels[:, 0] == channels[:, 1]
+    for seed in range(8):
+        network = JordanRNNClassifier(early_stopping=early_stopping, random_state=seed)
+        assert network.fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9
+
+
+def test_weights_of_the_wrong_size_are_refused():
+    network = JordanRNNClassifier(3, tol=0.1).fit(*order_task(40, 0))
+    network.mean_ = network.mean_[:1]
+    with pytest.raises(ValueError, match="do not match its size"):
+        network._check_loaded()
+
+
 @pytest.mark.parametrize("shape", [(150, 3), (150, 3, 12)])
 def test_rows_never_influence_each_other(shape):
     rng = np.random.default_rng(0)

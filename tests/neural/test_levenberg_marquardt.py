@@ -82,6 +82,17 @@ def test_without_a_penalty_the_squared_error_vanishes():
     assert (np.diff(curve) <= 0).all()
 
 
+def test_the_penalty_traps_no_seed_at_chance():
+    rng = np.random.default_rng(0)
+    bits = rng.integers(2, size=(600, 6))
+    X, parity = bits + 0.05 * rng.normal(size=bits.shape), bits.sum(axis=1) % 2
+    for seed in range(5):
+        network = LevenbergMarquardtClassifier(
+            activation="sigmoid", loss="squared_error", random_state=seed
+        )
+        assert network.fit(X[:300], parity[:300]).score(X[300:], parity[300:]) > 0.9
+
+
 def test_the_default_penalty_resists_noisy_labels():
     X, y = make_classification(800, 10, flip_y=0.3, random_state=0)
 

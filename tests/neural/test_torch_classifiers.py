@@ -1,4 +1,5 @@
 import pickle
+import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
-from skorch.callbacks import Callback, EarlyStopping
+from skorch.callbacks import Callback, Checkpoint, EarlyStopping, LRScheduler
 
 from sksignal import LSTMClassifier, SlidingWindow, TransformerClassifier, make_pipeline
+from sksignal.neural._torch_threads import torch_threads
 from sksignal.neural._torch_training import WindowDataset
 
 both = pytest.mark.parametrize("Network", [LSTMClassifier, TransformerClassifier])
@@ -184,25 +186,87 @@ def test_class_weights_set_the_prior(class_weight, expected):
     assert model.fit(X, y).predict_proba(X)[0, 1] == pytest.approx(expected, abs=0.04)
 
 
-def test_scikit_learns_callbacks_see_every_epoch():
-    class Watcher:
-        def setup(self, estimator, context):
-            self.scores = []
+@pytest.mark.parametrize("kind", ["EarlyStopping", "Checkpoint"])
+def test_a_skorch_callback_decides_which_weights_are_kept(kind, tmp_path):
+    X, y = np.random.default_rng(0).normal(size=(80, 32)), np.arange(80) % 2
+    # Both prefer the first epoch, which our own rule would not.
+    callback = {
+        "EarlyStopping": EarlyStopping("epoch", 14, load_best=True),
+        "Checkpoint": Checkpoint(is_first_epoch, dirname=tmp_path, load_best=True),
+    }[kind]
+    model = LSTMClassifier(max_epochs=20, callbacks=[callback], random_state=0)
+    first_epoch = LSTMClassifier(max_epochs=1, random_state=0).fit(X, y)
+    assert model.fit(X, y).best_epoch_ == 1 < len(model.history_)
+    np.testing.assert_array_equal(model.predict_proba(X), first_epoch.predict_proba(X))
 
-        def on_fit_task_begin(self, estimator, context):
-            pass
 
-        def on_fit_task_end(self, estimator, context, *, fitted_estimator=None):
-            self.scores.append(fitted_estimator.predict_proba(tones()[0])[0, 0])
-            return len(self.scores) == 3
+def is_first_epoch(net):
+    return len(net.history) == 1
 
-        def teardown(self, estimator, context):
-            pass
 
-    watcher = Watcher()
-    model = LSTMClassifier().set_callbacks(watcher).fit(*tones())
-    assert [record["epoch"] for record in model.history_] == [1, 2, 3]
-    assert watcher.scores[0] != watcher.scores[2] == watcher.scores[3]
+def test_a_skorch_callback_decides_when_to_stop():
+    X, y = np.random.default_rng(0).normal(size=(80, 32)), np.arange(80) % 2
+    model = LSTMClassifier(
+        early_stopping=True,
+        n_iter_no_change=2,
+        callbacks=[EarlyStopping(patience=7, threshold=0)],
+        random_state=0,
+    ).fit(X, y)
+    assert len(model.history_) == model.best_epoch_ + 7
+
+
+def test_a_skorch_schedule_replaces_the_cosine():
+    halving = ("halving", LRScheduler("StepLR", step_size=1, gamma=0.5))
+    model = LSTMClassifier(max_epochs=4, callbacks=[halving]).fit(*tones())
+    rates = [record["event_lr"] for record in model.history_]
+    np.testing.assert_allclose(rates, 0.01 * 0.5 ** np.arange(4))
+
+
+@both
+@pytest.mark.parametrize("n_steps", [8, None])
+def test_torchs_default_dtype_and_grad_mode_change_nothing(Network, n_steps):
+    X, y = tones(length=16)
+    model = Network(n_steps=n_steps, max_epochs=2, random_state=0)
+    expected = clone(model).fit(X, y).predict_proba(X)
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.no_grad():
+            proba = model.fit(X, y).predict_proba(X)
+    finally:
+        torch.set_default_dtype(torch.float32)
+    np.testing.assert_array_equal(proba, expected)
+
+
+def test_overlapping_fits_leave_torch_its_threads():
+    first_began, second_began, first_ended = (threading.Event() for _ in range(3))
+
+    def fit(began, awaited):
+        class Wait(Callback):
+            def on_epoch_begin(self, net, **kwargs):
+                began.set()
+                assert awaited.wait(60)
+
+        LSTMClassifier(max_epochs=1, callbacks=[Wait()]).fit(*tones())
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            first = pool.submit(fit, first_began, second_began)
+            assert first_began.wait(60)
+            second = pool.submit(fit, second_began, first_ended)
+            first.result()
+            first_ended.set()
+            second.result()
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(torch.get_num_threads).result() == 3
+        with torch_threads(2):
+            with torch_threads(1):
+                pass
+            assert torch.get_num_threads() == 2
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
 
 
 def test_a_skorch_callback_may_stop_but_ctrl_c_is_not_swallowed():
