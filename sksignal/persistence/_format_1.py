@@ -56,6 +56,7 @@ def add_fitted(**values: Any) -> Step:
 # changed in place, after the models inside it.
 MIGRATIONS: dict[str, list[Step]] = {
     "Envelope": [add_fitted(handicaps_=0.0)],
+    "JordanRNNClassifier": [rename(_reads_tables="reads_tables_")],
 }
 
 

@@ -35,7 +35,6 @@ _STILL_PRIVATE = {
     "_n_features",
     "_fitted_on_table",
     "_names",
-    "_reads_tables",
 }
 
 

@@ -1,6 +1,7 @@
 """What every classifier that trains itself promises, the fuzzy one included."""
 
 import warnings
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -20,40 +21,47 @@ y = np.tile(["healthy", "worn"], 20)
 X = np.random.default_rng(0).normal(size=(40, 8)) + 2 * (y == "worn")[:, None]
 
 
-def scores(monitor):
-    """Return the score of the whole fit, and those of its iterations."""
-    final, *steps = (-row["neg_log_loss"] for row in monitor.get_logs().data)
-    return final, steps
+def monitored(name, score, Monitor=ScoringMonitor):
+    """Return a model whose monitor calls ``score(model, X, y)`` after every task."""
+    first_parameter = next(iter(signature(Monitor).parameters))  # renamed in 1.10
+    return small_instance(name).set_callbacks(Monitor(**{first_parameter: score}))
+
+
+def recorder(losses):
+    def score(model, X, y):
+        losses.append(log_loss(y, model.predict_proba(X)))
+        return {"loss": losses[-1]}
+
+    return score
 
 
 @pytest.mark.filterwarnings("error:X does not have valid feature names")
 @pytest.mark.parametrize("name", ALL)
-def test_a_scoring_monitor_records_every_iteration(name):
-    monitor, table = ScoringMonitor(scoring="neg_log_loss"), pd.DataFrame(X)
+def test_a_scoring_monitor_scores_every_iteration(name):
+    losses, table = [], pd.DataFrame(X)
     table = X if name in ON_WINDOWS[1:] else table.add_prefix("x")
-    model = small_instance(name).set_callbacks(monitor).fit(table, y)
-    final, steps = scores(monitor)
+    model = monitored(name, recorder(losses)).fit(table, y)
+    *steps, final = losses
     assert final == pytest.approx(log_loss(y, model.predict_proba(table)))
     assert steps[0] != steps[-1] == pytest.approx(final)
 
 
 @pytest.mark.parametrize("name", ALL)
 def test_a_scoring_monitor_works_after_a_window(name):
-    monitor = ScoringMonitor(scoring="neg_log_loss")
+    losses = []
     features = [] if name in ON_WINDOWS else [TimeStatsFeatures(["mean"])]
-    model = small_instance(name).set_callbacks(monitor)
+    model = monitored(name, recorder(losses))
     make_pipeline(SlidingWindow(4), *features, model).fit(X, y)
-    assert scores(monitor)[0] < np.log(2) / 2
+    assert losses[-1] < np.log(2) / 2
 
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_callback_can_stop_training(name):
     class StopAtThree(ScoringMonitor):
-        def on_fit_task_end(self, estimator, context, **_):
+        def on_fit_task_end(self, estimator, context):
             return context.task_id == 2
 
-    stop = StopAtThree(scoring="accuracy")
-    model = small_instance(name).set_callbacks(stop).fit(X, y)
+    model = monitored(name, "accuracy", StopAtThree).fit(X, y)
     assert len(getattr(model, "history_", None) or model.loss_curve_) == 3
 
 
