@@ -1,6 +1,6 @@
 """Turn what any reader found into a Recording."""
 
-import warnings
+import re
 from collections import Counter
 from fnmatch import fnmatchcase
 from numbers import Integral
@@ -8,19 +8,27 @@ from numbers import Integral
 import numpy as np
 
 from sksignal.core import Recording
-from sksignal.io._cells import split_unit
+from sksignal.exceptions import FileWarning, warn
+from sksignal.io._cells import split_unit, unit_in_name
 from sksignal.io._column import Column, Contents, common_start
 from sksignal.io._files import ContentError, Options, as_list, listing
+from sksignal.io._piece import Piece, probe
 from sksignal.io._time_axis import UnevenTimes, axis_kind, axis_rate, rises_steadily
 
 # As a channel, such a column would tell a classifier the answer.
-_ANSWERS = ("label", "labels", "class", "target")
+_ANSWER = re.compile(
+    r"(?:is[ _]?)?(?:labels?|class|target|anomaly|change[ _]?point|faulty?)"
+    r"(?:[ _]?(?:code|type|class|label|id))?",
+    re.I,
+)
 
 
-def assemble(contents: Contents, options: Options, source: object) -> Recording:
+def assemble(
+    contents: Contents, options: Options, source: str, name: str | None
+) -> list[Piece]:
     """Choose the channels, settle the rate and stack the samples.
 
-    ``source`` is named in warnings. None asks for the samples alone, in silence.
+    Doubts are added to ``contents.doubts``, for `report_doubts`.
     """
     columns = [c for c in contents.columns if len(c.values) and c.holds_values()]
     # A bare array holds samples alone, whatever they look like.
@@ -48,19 +56,31 @@ def assemble(contents: Contents, options: Options, source: object) -> Recording:
             f"{chosen[0].title} rises steadily, but is read as a channel. Pass "
             "time_column=0 if it is the time, and time_column=None if not."
         )
-    for doubt in contents.doubts if source else []:
-        warnings.warn(f"{source}: {doubt}", stacklevel=5)
     names = [column.name for column in chosen]
-    return Recording(
+    recording = Recording(
         data.astype(data.dtype.newbyteorder("="), copy=False),
-        sampling_rate=_settle_rate(chosen, axes, options, source) if source else None,
+        sampling_rate=_settle_rate(chosen, axes, options, contents.doubts),
         channel_names=[n or str(i) for i, n in enumerate(names)]
         if any(names)
         else None,
         conditions=conditions,
-        units=[column.unit for column in chosen],
+        units=[column.unit or unit_in_name(column.name) for column in chosen],
+        name=name,
         start_time=common_start(chosen),
     )
+    codes = {
+        c.name: c.values[0]
+        for c in candidates
+        if _ANSWER.fullmatch(c.name)
+        and c not in chosen + used
+        and (c.values == c.values[0]).all()
+    }
+    return [Piece(recording, source, probe(data), slice(None), codes)]
+
+
+def report_doubts(contents: Contents, source: str) -> None:
+    for doubt in contents.doubts:
+        warn(f"{source}: {doubt}", FileWarning)
 
 
 def find(columns: list[Column], key: int | str, option: str) -> list[Column]:
@@ -94,7 +114,7 @@ def _number_repeats(columns: list[Column]) -> None:
     for column in columns:
         seen[column.name] += 1
         if column.name and seen[column.name] > 1:
-            column.unit = column.unit or split_unit(column.name)[1]
+            column.unit = column.unit or unit_in_name(column.name)
             column.name += f" #{seen[column.name]}"
 
 
@@ -141,7 +161,7 @@ def _choose(columns: list[Column], options: Options) -> list[Column]:
         longest = max(len(column.values) for column in columns)
         chosen = [c for c in columns if len(c.values) >= min(16, longest / 100)]
         chosen = [
-            c for c in chosen if not c.problem and c.name.casefold() not in _ANSWERS
+            c for c in chosen if not c.problem and not _ANSWER.fullmatch(c.name)
         ] or chosen
         if len(chosen) > max(32, longest):
             raise ContentError(
@@ -203,7 +223,7 @@ def _is_constant(axis: Column) -> bool:
 
 
 def _settle_rate(
-    chosen: list[Column], axes: dict[Column, str], options: Options, source: object
+    chosen: list[Column], axes: dict[Column, str], options: Options, doubts: list[str]
 ) -> float | None:
     given = options.sampling_rate
     own_axis = {c: _axis_of(c, axes) for c in chosen if options.time_column is not None}
@@ -223,7 +243,7 @@ def _settle_rate(
                     "samples as evenly spaced. If this column is a channel, pass "
                     "time_column=None."
                 ) from None
-            warnings.warn(f"{source}: {error} Using {given:g} Hz.", stacklevel=4)
+            doubts.append(f"{error} Using {given:g} Hz.")
             return given
         measured[axis] = None if axes.get(axis) == "index" else rate
     rates = {}
@@ -236,48 +256,18 @@ def _settle_rate(
         raise _several_candidates(rates)
     stated = chosen[0].rate
     if stated and not given and not _agree(stated, rate, 0.01):
-        warnings.warn(
-            f"{source} states {stated:g} Hz, but its times give {rate:g} Hz, which is "
-            "used. Pass sampling_rate= to settle it.",
-            stacklevel=4,
+        doubts.append(
+            f"It states {stated:g} Hz, but its times give {rate:g} Hz, which is used. "
+            "Pass sampling_rate= to settle it."
         )
     if (
         given
         and rate
         and not (_agree(given, stated, 0.01) or _agree(given, rate, 0.01))
     ):
-        warnings.warn(f"{source} gives {rate:g} Hz. Using {given:g} Hz.", stacklevel=4)
+        doubts.append(f"It gives {rate:g} Hz. Using {given:g} Hz.")
     return rate if given is None else given
 
 
 def _agree(a: float | None, b: float | None, tolerance: float) -> bool:
     return a is not None and b is not None and abs(a / b - 1) <= tolerance
-
-
-def match_first(recordings: list[Recording], sources: list) -> None:
-    """Give recordings one rate and one spelling of names, and refuse a real mix."""
-
-    def channels(recording: Recording) -> list[str] | int:
-        return [name.casefold() for name in recording.channel_names or []] or len(
-            recording
-        )
-
-    first = recordings[0]
-    for recording, source in zip(recordings, sources, strict=True):
-        if channels(recording) != channels(first):
-            raise ValueError(
-                f"{source} has the channels {channels(recording)}, but {sources[0]} "
-                f"has {channels(first)}. Pass channels= to choose the same ones from "
-                "each file; a name may hold *."
-            )
-        recording.channel_names = first.channel_names
-        rates = [r.sampling_rate or 0.0 for r in (recording, first)]
-        if abs(rates[0] - rates[1]) > 1e-3 * max(rates):
-            found, needed = (f"{r:g} Hz" if r else "no stated rate" for r in rates)
-            raise ValueError(
-                f"{source} has {found}, but {sources[0]} has {needed}. A model needs "
-                "one sampling rate: load each rate on its own and resample, or pass "
-                "sampling_rate= if the files are wrong."
-            )
-        # Rates that were measured from time columns differ in their last digits.
-        recording.sampling_rate = first.sampling_rate

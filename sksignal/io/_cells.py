@@ -31,6 +31,11 @@ NO_VALUE = re.compile(
     r"(?:ov|und)er ?(?:load|range)?|ovf|ovld|out of range|no data|burnout)",
     re.I,
 )
+UNIT = re.compile(
+    r"%|\S+/\S+|°.?|[cmnkMG\u00b5\u03bcu]?(?:s|g|m|pa|hz|bar|(?-i:[VANWK]))|N.?m|"
+    r"(?:milli|micro)?(?:sec|second|volt|amp|newton)s?|rpm|psi|deg.?|rad|dba?|ips|mils?",
+    re.I,
+)
 _WITH_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
 
 
@@ -65,29 +70,36 @@ def split_unit(name: str) -> tuple[str, str]:
     return (match[1], match[2].strip()) if match else (name, "")
 
 
+def unit_in_name(name: str) -> str:
+    """Return ``mV`` for ``"Probe (mV)"``, and nothing for ``"Probe (left)"``."""
+    match = _WITH_UNIT.fullmatch(name)
+    unit = match[2].strip() if match else ""
+    return unit if UNIT.fullmatch(unit) else ""
+
+
 def parse_numbers(cells: pd.Series, decimal: str | None, usual: str) -> np.ndarray:
     """Turn a column of text into numbers, with NaN for what is not one.
 
     Without ``decimal`` the cells decide. Where all of them can be read both ways,
     like 1,234, they must use the file's ``usual`` mark.
     """
-    is_text = np.array([isinstance(cell, str) for cell in cells], dtype=bool)
-    texts = [tidy(cell) for cell in cells[is_text]]
+    codes, values = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
+    places = np.flatnonzero([isinstance(value, str) for value in values])
+    texts = [tidy(value) for value in values[places]]
     if decimal is None:
         votes = {mark: sum(proves(mark, text) for text in texts) for mark in ".,"}
         decimal = max(votes, key=lambda mark: (votes[mark], mark == usual))
         other = "," if decimal == "." else "."
-        for row, text in zip(cells.index[is_text], texts, strict=True):
+        for place, text in zip(places, texts, strict=True):
             if other in text and decimal not in text and is_number(text):
+                row = cells.index[np.argmax(codes == place)]
                 raise unclear_decimal(f"{cells.name}, {cells.index.name} {row}", text)
     plain = str.maketrans(dict.fromkeys(".,' ") | {decimal: "."})
-    numbers = np.empty(len(cells))
-    numbers[~is_text] = pd.to_numeric(cells[~is_text], errors="coerce")
-    numbers[is_text] = [
+    values[places] = [
         float(text.translate(plain)) if NUMBER[decimal].fullmatch(text) else np.nan
         for text in texts
     ]
-    return numbers
+    return pd.to_numeric(values, errors="coerce").astype(np.float64)[codes]
 
 
 def unclear_decimal(place: str, text: str) -> ContentError:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,11 @@ import pandas as pd
 
 from sksignal.io._cells import is_value, unclear_decimal, usual_decimal
 from sksignal.io._column import Contents, check_width
-from sksignal.io._files import ContentError, Options, read_text
+from sksignal.io._files import MAX_CELLS, ContentError, Options, check_cells, read_utf8
 from sksignal.io._layout import HEAD_ROWS, Layout, Row, find_layout, table_contents
 
 SEPARATORS = "\t;|, "
+_MAX_LINE = 2**17
 _WORD = re.compile(r'"[^"]*"|\S+(?: ?[(\[][^)\]]*[)\]])?')
 _COMMA_NUMBER = re.compile(r"-?\d+(?:,\d+(?:[eE][-+]?\d+)?)?")
 # Nobody writes the whole numbers -0 and 035, so their commas are decimal marks.
@@ -49,19 +51,27 @@ class _Rows(Sequence):
 
 def read_delimited(path: Path, options: Options) -> Contents:
     """Look at the first lines for the dialect, and leave the rest to pandas."""
-    return _read_bytes(read_text(path, options.encoding).encode(), options)
+    return _read_bytes(read_utf8(path, options.encoding), options)
 
 
 def _read_bytes(data: bytes, options: Options) -> Contents:
     stream = io.BytesIO(data)
     n_lines = HEAD_ROWS + (options.header_lines or 0)
-    lines = b"".join(islice(stream, n_lines)).splitlines(keepends=True)[:n_lines]
+    lines = list(islice(iter(partial(stream.readline, _MAX_LINE), b""), n_lines))
+    if max(map(len, lines), default=0) == _MAX_LINE:
+        raise ContentError(
+            f"A line is longer than the limit of {_MAX_LINE} bytes. Save it with a row "
+            "per sample and a column per channel."
+        )
 
     separator, decimal = _find_separator(lines), options.decimal
     layout = find_layout(_Rows(lines, separator), options.header_lines)
     if separator == "," and _is_one_column(lines, layout, decimal):
         separator, decimal = ";", ","
         layout = find_layout(_Rows(lines, separator), options.header_lines)
+    check_width(layout.width)
+    if len(data) * layout.width > MAX_CELLS:  # Blank lines get a full row of cells too.
+        check_cells(data.count(b"\n") * layout.width)
     if layout.width == 1 and b'""' in data and _EMPTY_CELL.search(data):
         return _read_bytes(_EMPTY_CELL.sub(b"NaN", data), options)
     decimal = decimal or usual_decimal(layout.typical, separator)

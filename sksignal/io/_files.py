@@ -1,9 +1,11 @@
 """What every reader needs: its options, its limits, its errors and its text."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import operator
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,8 +18,33 @@ from sksignal.core import Recording
 
 MAX_TEXT_BYTES = 2**30
 MAX_ARRAY_BYTES = 4 * 2**30
+MAX_CELLS = 2**27  # As numbers, they take as much as the longest text.
 MAX_COLUMNS = 4096
 MAX_NESTING = 32
+
+_TOO_LARGE = "Split the file, or save the samples as .npy and pass lazy=True."
+# Binary formats that are not read, by their suffixes and by how they start.
+_UNREAD = {
+    "an ASAM MDF file": (".mdf .mf4", rb"MDF     |UnFinMF "),
+    "a Dewesoft file": (".d7d .d7z .dxd .dxz", rb"MULTI_STREAM_FILE"),
+    "an imc FAMOS file": ("", rb"\|CF,\d"),
+    "a CAN log in BLF": (".blf", rb"LOGG"),
+    "a ROS recording": (".bag .mcap", rb"#ROSBAG|\x89MCAP"),
+    "an EDF or BDF file": (".edf .bdf", rb"\xffBIOSEMI"),
+    "a NetCDF file": (".nc", rb"CDF[\x01\x02\x05]"),
+    "an HDF5 file with another suffix than .h5": ("", rb"\x89HDF"),
+    "an Arrow or Feather file": (".arrow .feather", rb"ARROW1"),
+    "an SQLite database": (".sqlite", rb"SQLite format"),
+    "a Python pickle": (".pkl .pickle .joblib", rb"\x80[\x02-\x05]"),
+    "FLAC audio": (".flac", rb"fLaC"),
+    "Ogg audio": (".ogg .opus", rb"OggS"),
+    "MP3 or MP4 audio": (".mp3 .mp4 .m4a", rb"ID3[\x02-\x04]|\0...ftyp"),
+    "an image or a PDF document": (".jpg .png .pdf", rb"\xff\xd8\xff|\x89PNG|%PDF"),
+    "an archive or a workbook with a wrong suffix": (
+        "",
+        rb"PK\x03|\x1f\x8b|\xd0\xcf\x11",
+    ),
+}
 
 
 class ContentError(ValueError):
@@ -76,7 +103,11 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except ContentError as error:
         raise ValueError(f"{path}: {error}") from None
-    except (FileNotFoundError, ImportError, MemoryError, PermissionError, Warning):
+    except MemoryError as error:
+        raise MemoryError(
+            f"{path} does not fit in the free memory. {_TOO_LARGE}"
+        ) from error
+    except (FileNotFoundError, ImportError, PermissionError, Warning):
         raise
     except Exception as error:  # The libraries raise all kinds, even bare Exception.
         raise ValueError(
@@ -99,8 +130,16 @@ def check_size(n_bytes: float, limit: int = MAX_ARRAY_BYTES) -> None:
     """Refuse what would take more than ``limit`` bytes once unpacked."""
     if n_bytes > limit:
         raise ContentError(
-            f"Its contents take more than the limit of {limit / 2**30:g} GiB. Split "
-            "the file, or save the samples as .npy and pass lazy=True."
+            f"Its contents take more than the limit of {limit / 2**30:g} GiB. "
+            + _TOO_LARGE
+        )
+
+
+def check_cells(n_cells: int, limit: int = MAX_CELLS) -> None:
+    """Refuse a table before its cells are made, which take more room than its text."""
+    if n_cells > limit:
+        raise ContentError(
+            f"It has {n_cells:,} cells, more than the limit of {limit:,}. {_TOO_LARGE}"
         )
 
 
@@ -141,32 +180,67 @@ def decode(data: bytes, encoding: str | None = None) -> str:
         return data.decode("cp1252", "ignore")
 
 
-def read_text(path: Path, encoding: str | None, errors: str = "replace") -> str:
-    """Return the text of a file, which may be compressed.
+def read_text(path: Path, encoding: str | None) -> str:
+    """Return the text of a file, which may be compressed."""
+    return read_utf8(path, encoding).decode()
 
-    Digits are the same in most encodings, so by default a stray byte in a name or a
-    unit does not keep a signal from being read.
-    """
+
+def read_utf8(path: Path, encoding: str | None) -> bytes:
+    """Return the text of a file as UTF-8, which most files are without a copy."""
     check_size(path.stat().st_size, MAX_TEXT_BYTES)
-    unpack = COMPRESSED.get(path.suffix.lower())
-    data = bytearray()
-    with unpack(path) if unpack else path.open("rb") as file:
-        while chunk := file.read(2**20):
-            data += chunk
-            check_size(len(data), MAX_TEXT_BYTES)
-    advice = "If it is text, pass its encoding, such as encoding='cp1252' or 'utf-16'."
+    if unpack := COMPRESSED.get(path.suffix.lower()):
+        with unpack(path) as file:
+            data = file.read(MAX_TEXT_BYTES + 1)
+        check_size(len(data), MAX_TEXT_BYTES)
+    else:
+        data = path.read_bytes()
+    if encoding is None and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    if encoding is None:
+        _refuse_binary(data[:1024], format_suffix(path))
+    if encoding or not data.isascii():
+        data = _decode_file(data, encoding).removeprefix("\ufeff").encode()
+    if (position := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, position) + 1
+        raise ContentError(
+            f"Line {line} holds a zero byte, as when a logger loses power. Delete the "
+            "damaged lines."
+        )
+    if b"\r" in data and re.search(rb"\r[^\n]", data):
+        # Python's csv module doubles the carriage return on Windows.
+        return (
+            data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        )
+    return data
+
+
+def _refuse_binary(head: bytes, suffix: str) -> None:
+    kinds = [
+        kind
+        for kind, (suffixes, start) in _UNREAD.items()
+        if suffix in suffixes.split() or re.match(start, head, re.S)
+    ]
+    if not kinds and len(re.findall(rb"[\t-~]\0", head)) > 0.45 * len(head):
+        raise ContentError("It looks like UTF-16. Pass encoding='utf-16-le' or -be.")
+    if kinds or len(re.findall(rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0"))) > 8:
+        raise ContentError(
+            f"It is {kinds[0] if kinds else 'a binary file of an unknown format'}, "
+            "which sksignal does not read. Export it as CSV, or read it with the "
+            "format's own library and pass the samples to Recording."
+        )
+
+
+def _decode_file(data: bytes, encoding: str | None) -> str:
+    advice = "Pass the file's encoding, such as encoding='cp1251' or 'gbk'."
     try:
-        text = data.decode(encoding or "utf-8", errors).removeprefix("\ufeff")
+        return data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
+        # Windows-1252 is what Windows writes in the West, where accents come singly.
+        if not encoding and not re.search(
+            rb"[\x80-\xff]{3}|[\x81\x8d\x8f\x90\x9d]", data
+        ):
+            return data.decode("cp1252")
         line = data.count(b"\n", 0, error.start) + 1
         raise ContentError(f"Line {line} is not {error.encoding}. {advice}") from None
     except LookupError as error:
         raise ContentError(f"{error}. {advice}") from None
-    if (position := text.find("\0")) >= 0:
-        line = text.count("\n", 0, position) + 1
-        raise ContentError(
-            f"Line {line} holds a zero byte: the file is damaged, or its format is "
-            f"not known. {advice}"
-        )
-    # Python's csv module doubles the carriage return on Windows.
-    return text.replace("\r\r\n", "\n") if "\r" in text else text

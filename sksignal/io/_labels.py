@@ -4,18 +4,27 @@ import csv
 import io
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sksignal.exceptions import FileWarning, warn
 from sksignal.io._cells import is_number, split_unit, tidy, usual_decimal
 from sksignal.io._column import Column
 from sksignal.io._delimited import SEPARATORS, split
-from sksignal.io._files import ContentError, Options, format_suffix, listing, read_text
+from sksignal.io._files import (
+    ContentError,
+    Options,
+    check_size,
+    format_suffix,
+    listing,
+    read_text,
+)
 from sksignal.io._layout import HEAD_ROWS
 from sksignal.io._read_signal import READERS
 from sksignal.io._spreadsheet import WORKBOOKS, as_text, read_sheets
@@ -27,28 +36,30 @@ _LITTER = re.compile(
 )
 
 
-def _key(name: object) -> str:
+_MAX_TABLE_BYTES = 2**25
+_PUNCTUATION = " .,;:"
+
+
+def column_key(name: object) -> str:
     return tidy(name).lstrip("# ").casefold()
 
 
-def _is_header(row: list) -> bool:
-    return {"file", "label"} <= set(map(_key, row))
-
-
-def _grids(path: Path, options: Options) -> Iterator[tuple[dict[int, list[str]], str]]:
-    """Yield the rows from the header on, by number, and their separator."""
+def _grids(
+    path: Path, options: Options, needed: set[str]
+) -> Iterator[tuple[dict[int, list[str]], str]]:
+    """Yield the rows from one with the needed names on, and their separator."""
     if format_suffix(path) in WORKBOOKS:
         for rows in map(as_text, read_sheets(path).values()):
             for start, row in enumerate(rows[:HEAD_ROWS]):
-                if _is_header(row):
+                if needed <= set(map(column_key, row)):
                     yield dict(enumerate(rows[start:], start + 1)), "\t"
         return
-    # A label must be exact, so here a byte that cannot be decoded is an error.
-    text = read_text(path, options.encoding, errors="strict")
+    text = read_text(path, options.encoding)
+    check_size(len(text), _MAX_TABLE_BYTES)
     lines = io.StringIO(text, newline=None).readlines()
-    for start, line in enumerate(lines[:HEAD_ROWS]):
-        for mark in SEPARATORS:
-            if _is_header(split(line, mark)):
+    for mark in SEPARATORS:  # Spaces come last, as a title may hold the word "file".
+        for start, line in enumerate(lines[:HEAD_ROWS]):
+            if needed <= set(map(column_key, split(line, mark))):
                 body = [x.strip() if mark == " " else x for x in lines[start:]]
                 reader = csv.reader(body, delimiter=mark, skipinitialspace=True)
                 yield dict(enumerate(reader, start + 1)), mark
@@ -56,11 +67,12 @@ def _grids(path: Path, options: Options) -> Iterator[tuple[dict[int, list[str]],
 
 def read_table(path: Path, options: Options) -> tuple[pd.DataFrame, str]:
     """Return a labels table as text, indexed by row, and its usual decimal mark."""
-    rows, separator = next(_grids(path, options), ({}, ""))
+    grids = chain(*(_grids(path, options, n) for n in ({"file", "label"}, {"file"})))
+    rows, separator = next(grids, ({}, ""))
     if not rows:
         raise ContentError(
-            "No row names the columns 'file' and 'label'. A labels table needs both; a "
-            "single recording is read with read_signal."
+            "No row names a column 'file', which a table of recordings needs. A single "
+            "recording is read with read_signal."
         )
     header = rows.pop(min(rows))
     named = [position for position, name in enumerate(header) if name.strip()]
@@ -79,36 +91,47 @@ def read_table(path: Path, options: Options) -> tuple[pd.DataFrame, str]:
 
 def clean_table(table: pd.DataFrame, decimal: str | None, usual: str) -> pd.DataFrame:
     """Check a labels table, and give its columns their types."""
-    table = table.rename(columns=_key).rename_axis("row").dropna(how="all")
-    if not _is_header(list(table)) or table.columns.has_duplicates:
+    table = table.rename(columns=column_key).rename_axis("row").dropna(how="all")
+    if "file" not in table or table.columns.has_duplicates:
         raise ContentError(
-            f"The columns are {listing(list(table))}. A labels table needs 'file' and "
-            "'label', and each name once."
+            f"The columns are {listing(list(table))}. A table of recordings needs "
+            "'file', and each name once."
         )
-    blank = table[["file", "label"]].isna() | table[["file", "label"]].isin(["-"])
+    needed = [name for name in ("file", "label") if name in table]
+    blank = table[needed].isna() | table[needed].isin(["-"])
     first = table.iloc[:1].dropna(axis=1).to_numpy().ravel()
     if blank[:1].all(axis=None) and not any(is_number(tidy(cell)) for cell in first):
         table = table[1:]  # A row of units.
     if table.empty:
-        raise ContentError("The table lists no recordings. Add a row for each file.")
-    for name in ("file", "label"):
-        if table[name].hasnans:
-            raise ContentError(
-                f"Row {table[name].isna().idxmax()} has no {name}. Fill it in, or "
-                "delete the row."
-            )
+        raise ContentError("No recordings are listed. Add a row for each file.")
+    for name in needed:
+        filled_column(table, name)
     typed = {
         name: _typed(table[name], decimal, usual) for name in table if name != "file"
     }
     return table.assign(file=table["file"].map(str), **typed).infer_objects()
 
 
+def filled_column(table: pd.DataFrame, name: str) -> pd.Series:
+    """Return a column that must have a value in every row."""
+    if column_key(name) not in table:
+        raise ContentError(
+            f"The table has no column {name!r}. Choose from {listing(list(table))}."
+        )
+    if (cells := table[column_key(name)]).hasnans:
+        raise ContentError(
+            f"Row {cells.isna().idxmax()} has no {name}. Fill it in, or delete the row."
+        )
+    return cells
+
+
 def _typed(cells: pd.Series, decimal: str | None, usual: str) -> pd.Series:
-    """Return numbers as numbers, and text with one spelling for each value."""
+    """Return numbers as numbers, unless they are names such as 007 or 1.10."""
     texts = cells.dropna()
     if texts.empty or not all(isinstance(cell, str) for cell in texts):
         return cells
-    if all(is_number(tidy(cell)) for cell in texts):
+    texts = texts.map(tidy)
+    if all(map(is_number, texts)) and not texts.str.match(r"0\d").any():
         column = Column(
             str(cells.name),
             cells.to_numpy(object),
@@ -116,28 +139,40 @@ def _typed(cells: pd.Series, decimal: str | None, usual: str) -> pd.Series:
             usual_decimal=usual,
         )
         numbers = pd.Series(column.numbers(decimal, "keep"), cells.index)
-        # Long serial numbers would be rounded into each other, and so would the
-        # labels 1.1 and 1.10.
-        is_whole = (numbers % 1 == 0).all()
-        merges = cells.name == "label" and numbers.nunique() < texts.nunique()
-        if numbers.abs().max() < 2**53 and (is_whole or not merges):
-            return numbers.astype(np.int64) if is_whole else numbers
-    texts = texts.map(lambda cell: " ".join(unicodedata.normalize("NFC", cell).split()))
-    spelling = {_key(text): text for text in texts.value_counts().index[::-1]}
-    return texts.map(lambda text: spelling[_key(text)]).reindex(cells.index)
+        n_names = texts.str.replace(r"[.,]0+$", "", regex=True).nunique()
+        # Long serial numbers would be rounded.
+        if numbers.abs().max() < 2**53 and numbers.nunique() >= n_names:
+            return numbers.astype(np.int64) if (numbers % 1 == 0).all() else numbers
+    return one_spelling(cells)
 
 
-def condition_values(
-    table: pd.DataFrame, name: str, decimal: str | None
-) -> np.ndarray | None:
-    """Return the numbers in the column called ``name``, if there is one."""
+def one_spelling(cells: pd.Series) -> pd.Series:
+    """Merge words that differ in case, in spacing or in a full stop at the end."""
+    counts = cells.value_counts()
+    usual: dict[str, str] = {}
+    spelling = {}
+    words = [cell for cell in counts.index[counts > 0] if isinstance(cell, str)]
+    for word in sorted(words, key=lambda word: word != word.rstrip(_PUNCTUATION)):
+        text = " ".join(unicodedata.normalize("NFC", word).split())
+        key = re.sub(r"(?<=[^\W\d])[-_ ](?=[^\W\d])", " ", column_key(text))
+        spelling[word] = usual.setdefault(key.rstrip(_PUNCTUATION) or key, text)
+    changes = {word: text for word, text in spelling.items() if word != text}
+    return cells.astype(object).replace(changes) if changes else cells
+
+
+def column_numbers(
+    table: pd.DataFrame, name: str, decimal: str | None, may_be_blank: bool = False
+) -> Any:
+    """Return the numbers in the column called ``name``, or None if there is none."""
     for key in table:
-        if _key(name) in (key, split_unit(key)[0]):
-            column = Column(key, table[key].to_numpy(object), rows=table.index)
+        if column_key(name) in (key, split_unit(key)[0]):
+            cells = table[key]
+            column = Column(key, cells.to_numpy(object), rows=table.index)
             numbers = column.numbers(decimal, "keep")
-            if not (known := np.isfinite(numbers)).all():
+            is_blank = (cells.isna() | cells.isin(["-"])).to_numpy()
+            if not (known := np.isfinite(numbers) | (is_blank & may_be_blank)).all():
                 row = int(known.argmin())
-                found = "nothing" if pd.isna(cell := column.values[row]) else repr(cell)
+                found = "nothing" if is_blank[row] else repr(column.values[row])
                 raise ContentError(f"{column.place(row)} holds {found}. Give a number.")
             return numbers
     return None
@@ -153,8 +188,7 @@ def locate(table: pd.DataFrame, folder: Path) -> list[Path]:
                 path.name, [p.name for p in path.parent.glob("*")], 1
             )
             raise FileNotFoundError(
-                f"Row {row} of the labels table lists {name!r}, but there is no file "
-                f"{path}. Paths start at the table's folder."
+                f"Row {row} lists {name!r}, but there is no file {path.absolute()}."
                 + (f" The closest name there is {near[0]!r}." if near else "")
             )
         if rows.setdefault(path := path.resolve(), row) != row:
@@ -166,29 +200,36 @@ def locate(table: pd.DataFrame, folder: Path) -> list[Path]:
 
 
 def scan_folders(folder: Path) -> pd.DataFrame:
-    """Return the labels table of a folder with a subfolder per class."""
-    rows, skipped = [], []
+    """Return the table of a folder, with each subfolder's name as a label."""
+    labelled, loose, unknown = [], [], []
     for child in sorted(folder.iterdir()):
         # rglob does not enter a linked folder, but starts in one.
         for path in sorted(child.rglob("*")) if child.is_dir() else [child]:
             name = path.relative_to(folder)
             if path.is_dir() or any(map(_LITTER.fullmatch, name.parts)):
                 continue
-            is_known = format_suffix(path) in READERS
-            if is_known and path != child:
-                rows.append((name.as_posix(), child.name))
-            elif is_known or path != child:
-                skipped.append(name)
-    if not rows:
+            if format_suffix(path) not in READERS:
+                unknown.append(name)
+            elif path == child:
+                loose.append(name.as_posix())
+            else:
+                labelled.append((name.as_posix(), child.name))
+    if not labelled and not loose:
         raise ValueError(
-            f"{folder} has no subfolders with recordings. Give each class a subfolder, "
-            "or pass a table with the columns 'file' and 'label'."
+            f"{folder} holds no file whose suffix names a known format. If the "
+            "recordings are text, pass a list or a table of them."
         )
-    if skipped:
-        warnings.warn(
+    if (
+        skipped := [n for n in unknown if n.parent.name] + loose
+        if labelled
+        else unknown
+    ):
+        warn(
             f"Files in {folder} of unknown format, or in no class's subfolder, were "
-            f"left out: {listing(skipped, 5)}. To read them, list them in a labels "
-            "table, and pass the table.",
-            stacklevel=3,
+            f"left out: {listing(skipped, 5)}. To read them, pass a list or a table of "
+            "the files.",
+            FileWarning,
         )
-    return pd.DataFrame(rows, columns=["file", "label"])
+    if labelled:
+        return pd.DataFrame(labelled, columns=["file", "label"])
+    return pd.DataFrame({"file": loose})

@@ -9,7 +9,7 @@ from itertools import islice, pairwise, zip_longest
 import numpy as np
 import pandas as pd
 
-from sksignal.io._cells import NO_VALUE, is_number, is_value, tidy
+from sksignal.io._cells import NO_VALUE, UNIT, is_number, is_value, tidy
 from sksignal.io._column import Column, Contents, series_values
 from sksignal.io._files import ContentError
 from sksignal.io._rates import header_rate
@@ -17,11 +17,7 @@ from sksignal.io._rates import header_rate
 HEAD_ROWS = 1000  # The samples must start within this many rows.
 N_PROBES = 7
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%]|\S+/\S+|°.?|[mnk\u00b5\u03bcu]?(?:s|g|m|pa|hz|(?-i:[VANW]))|"
-    r"(?:milli|micro)?(?:sec|second|volt|amp|newton)s?|rpm|bar|psi|deg.?|db|sequence",
-    re.I,
-)
+_UNIT = re.compile(rf"[(\[].*[)\]]|-|sequence|{UNIT.pattern}", re.I)
 _TIME_HEADING = re.compile(r"[#% ]*(?:t|time(?:stamp)?|x-axis) ?(?:[(\[].*)?", re.I)
 _REMARKS = re.compile(r"comment|remark|note|event|mark|start|increment", re.I)
 _LENGTH = re.compile(

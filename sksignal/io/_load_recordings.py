@@ -1,9 +1,9 @@
-"""Read a labelled collection of files."""
+"""Read a collection of files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -13,46 +13,61 @@ from rich.console import Console
 from rich.progress import Progress
 from sklearn.utils import Bunch
 
-from sksignal.core import Recording
-from sksignal.io._assemble import match_first
+from sksignal.io._bearing_columns import fault_orders
+from sksignal.io._collection import check_duplicates, collect
 from sksignal.io._files import Options, as_list, reading
 from sksignal.io._labels import (
     clean_table,
-    condition_values,
+    column_key,
+    column_numbers,
+    filled_column,
     locate,
     read_table,
     scan_folders,
 )
-from sksignal.io._leaks import warn_of_copies, warn_of_tags
-from sksignal.io._read_signal import read_recording
+from sksignal.io._piece import Piece
+from sksignal.io._read_signal import read_pieces
 from sksignal.utils import thread_map
 
 
 def load_recordings(
-    source: str | PathLike | pd.DataFrame,
+    source: str | PathLike | pd.DataFrame | Iterable[str | PathLike],
     *,
+    group: str | None = None,
     conditions: Sequence[str] = (),
     channels: Sequence[int | str] | int | str | None = None,
     sampling_rate: float | None = None,
+    duplicates: str = "raise",
     lazy: bool = False,
     progress: bool = True,
     **read_options: Any,
 ) -> Bunch:
-    """Read labelled recordings, in parallel.
+    """Read a file per recording, in parallel.
 
     Parameters
     ----------
-    source : str, path-like or DataFrame
-        A folder with a subfolder per class, or a table (text or a workbook) with the
-        columns ``file`` and ``label``. Paths start at the table's folder, and for a
-        DataFrame at the current one. A column ``sampling_rate`` is used as such.
+    source : str, path-like, DataFrame or list of paths
+        A table (text or a workbook) with the column ``file``, a folder with a subfolder
+        per class, a folder of unlabelled files, or a list of files. Paths start at the
+        table's folder, and for a DataFrame or a list at the current one.
+
+        A table may also have the columns ``label`` and ``sampling_rate``, and the
+        bearing's fault orders: either ``bpfi``, ``bpfo``, ``bsf`` and ``ftf`` as
+        multiples of the shaft speed, or ``n_balls``, ``ball_diameter``,
+        ``pitch_diameter`` and ``contact_angle_deg``.
+    group : str, optional
+        The column that names each recording's part, machine or run.
     conditions : list of str, default=()
         Operating conditions such as ``"rpm"`` to attach to each recording. Each is a
         column of the table, or else a column or a single number in every file.
     channels : list of int or str, optional
-        The channels to keep, as in `read_signal`.
+        The channels to keep, as in `read_signal`. By default, a column that holds one
+        number per file, such as a fault code, goes to ``metadata``.
     sampling_rate : float, optional
         In Hz. It replaces the files' rate, with a warning if one contradicts it.
+    duplicates : {"raise", "drop", "keep"}, default="raise"
+        What to do with files that hold the same samples: refuse them, keep the first
+        of each, or keep all.
     lazy : bool, default=False
         Leave the samples on disk and read them when they are needed, for collections
         larger than memory. The recordings then pickle as paths.
@@ -66,8 +81,9 @@ def load_recordings(
     Returns
     -------
     Bunch
-        ``data`` is a list of `Recording`, ``target`` an array of their labels, and
-        ``metadata`` the table as a DataFrame, with its column names in lower case.
+        ``data`` is a list of `Recording`, ``target`` an array of their labels or None,
+        and ``metadata`` a DataFrame with the table's row for each recording. Its column
+        names are in lower case.
 
     Examples
     --------
@@ -79,46 +95,80 @@ def load_recordings(
     ...     _ = Path(folder, "labels.csv").write_text("file,label,rpm\\na.csv,worn,900")
     ...     runs = load_recordings(Path(folder, "labels.csv"), conditions=["rpm"])
     >>> runs.data
-    [Recording(shape=(1, 3), channel_names=['acc'], conditions={'rpm': 900.0})]
+    [Recording(shape=(1, 3), channel_names=['acc'], conditions={'rpm': 900.0},
+               name='a.csv')]
     >>> runs.target.tolist()
     ['worn']
     """
+    check_duplicates(duplicates)
     options = Options(channels, sampling_rate, lazy=lazy, **read_options)
-    names = as_list(conditions)
-    path = Path() if isinstance(source, pd.DataFrame) else Path(source).expanduser()
-    with nullcontext() if path.is_dir() else reading(path):
-        if isinstance(source, pd.DataFrame):
-            table, usual = source.reset_index(drop=True), "."
-        elif path.is_dir():
-            table, usual = scan_folders(path), "."
-        else:
-            table, usual = read_table(path, options)
-        table = clean_table(table, options.decimal, usual)
-        paths = locate(table, path if path.is_dir() else path.parent)
-        columns = {n: condition_values(table, n, options.decimal) for n in names}
-        rates = condition_values(table, "sampling_rate", options.decimal)
-    listed = {name: values for name, values in columns.items() if values is not None}
-    options = replace(
-        options, conditions=[name for name in names if name not in listed]
-    )
+    table, paths, details = _read_source(source, group, as_list(conditions), options)
+    in_files = [n for n in as_list(conditions) if n not in details[0]["conditions"]]
+    is_name_unique = len({path.name for path in paths}) == len(paths)
 
     console = Console(stderr=True)
     is_shown = progress and (console.is_terminal or console.is_jupyter)
     with Progress(console=console, transient=True, disable=not is_shown) as bar:
         task = bar.add_task("Reading", total=len(paths))
 
-        def read(row: int) -> Recording:
-            rate = sampling_rate or (None if rates is None else rates[row])
-            recording = read_recording(paths[row], replace(options, sampling_rate=rate))
+        def read(row: int) -> list[Piece]:
+            known = details[row]
+            rate = sampling_rate or known.get("sampling_rate")
+            own = replace(options, sampling_rate=rate, conditions=in_files)
+            name = None if is_name_unique else table["file"].iloc[row]
+            pieces = read_pieces(paths[row], own, name)
+            for piece in pieces:
+                piece.recording = piece.recording.replace(
+                    conditions=piece.recording.conditions | known["conditions"],
+                    fault_orders=known["fault_orders"],
+                    group=known.get("group", piece.recording.group),
+                )
             bar.advance(task)
-            return Recording(
-                recording, conditions={n: v[row] for n, v in listed.items()}
-            )
+            return pieces
 
-        recordings = thread_map(read, range(len(paths)))
-    match_first(recordings, paths)
-    warn_of_copies(paths)
-    if channels is None:
-        warn_of_tags(recordings)
-    target = np.array(table["label"].tolist())
+        files = thread_map(read, range(len(paths)))
+    rows = np.repeat(range(len(files)), [len(pieces) for pieces in files])
+    table = table.iloc[rows].reset_index(drop=True)
+    labels = table["label"].tolist() if "label" in table else None
+    pieces = [piece for pieces in files for piece in pieces]
+    recordings, codes = collect(pieces, labels, duplicates, channels is not None)
+    table = table.loc[codes.index]
+    for name, values in codes.rename(columns=column_key).items():
+        table = table.assign(**{f"{name} in file" if name in table else name: values})
+    target = None if labels is None else np.array(labels)[codes.index]
     return Bunch(data=recordings, target=target, metadata=table.reset_index(drop=True))
+
+
+def _read_source(
+    source: Any, group: str | None, conditions: list[str], options: Options
+) -> tuple[pd.DataFrame, list[Path], list[dict[str, Any]]]:
+    """Return the table of files, their paths, and what the table says of each."""
+    is_path = isinstance(source, str | PathLike)
+    path = Path(source).expanduser() if is_path else Path()
+    decimal, usual = options.decimal, "."
+    with nullcontext() if path.is_dir() else reading(path):
+        if isinstance(source, pd.DataFrame):
+            table = source.reset_index(drop=True)
+        elif not is_path:
+            table = pd.DataFrame({"file": [fspath(file) for file in source]})
+        elif path.is_dir():
+            table = scan_folders(path)
+        else:
+            table, usual = read_table(path, options)
+        table = clean_table(table, decimal, usual)
+        paths = locate(table, path if path.is_dir() else path.parent)
+        listed = {name: column_numbers(table, name, decimal) for name in conditions}
+        columns = {
+            "conditions": [
+                {name: x[row] for name, x in listed.items() if x is not None}
+                for row in range(len(table))
+            ],
+            "fault_orders": fault_orders(table, decimal),
+            "sampling_rate": column_numbers(table, "sampling_rate", decimal),
+            "group": None if group is None else filled_column(table, group).tolist(),
+        }
+    details = [
+        {name: values[row] for name, values in columns.items() if values is not None}
+        for row in range(len(table))
+    ]
+    return table, paths, details

@@ -8,23 +8,26 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from sksignal.core import Recording
-from sksignal.io._assemble import assemble, match_first
+from sksignal.io._assemble import assemble, report_doubts
+from sksignal.io._collection import check_duplicates, collect
 from sksignal.io._column import Contents, frame_columns
 from sksignal.io._files import ContentError, Options, as_list, listing
-from sksignal.io._leaks import warn_of_tags
+from sksignal.io._labels import one_spelling
+from sksignal.io._piece import Piece
 
 
 def recordings_from_table(
     table: pd.DataFrame,
-    by: Hashable | Sequence[Hashable],
+    by: Hashable | Sequence[Hashable] = (),
     *,
     label: Hashable | None = None,
+    group: Hashable | None = None,
     channels: Sequence[int | str] | int | str | None = None,
     conditions: Sequence[str] = (),
     sampling_rate: float | None = None,
     time_column: int | str | None = "auto",
     missing: str = "raise",
+    duplicates: str = "raise",
 ) -> Bunch:
     """Split a table with a row per sample into recordings.
 
@@ -34,12 +37,16 @@ def recordings_from_table(
     ----------
     table : DataFrame
         The samples of all recordings, one below the other.
-    by : str or list of str
-        The columns whose values together identify a recording.
+    by : str or list of str, default=()
+        The columns whose values together identify a recording. Without any, the whole
+        table is one recording.
     label : str, optional
         The column of labels, which may be one of ``by``.
+    group : str, optional
+        The column that names each recording's part or machine. It may be one of ``by``.
     channels : list of int or str, optional
-        By default every numeric column that has no other role.
+        By default every numeric column that has no other role. One that holds a single
+        number per recording, such as a fault code, goes to ``metadata``.
     conditions : list of str, default=()
         Columns to attach as operating conditions: a number where a column is constant
         within the recording, and otherwise a series.
@@ -49,6 +56,8 @@ def recordings_from_table(
         As in `read_signal`.
     missing : {"raise", "interpolate", "keep"}, default="raise"
         As in `read_signal`.
+    duplicates : {"raise", "drop", "keep"}, default="raise"
+        As in `load_recordings`.
 
     Returns
     -------
@@ -68,41 +77,67 @@ def recordings_from_table(
     >>> runs.data[1].data, runs.target.tolist()
     (array([[ 0.9, -0.8]]), ['a', 'b'])
     """
+    check_duplicates(duplicates)
     by, conditions = as_list(by), as_list(conditions)
-    roles = by if label is None or label in by else [*by, label]
+    keys = list(dict.fromkeys(by if group is None else [*by, group]))
+    roles = keys if label is None or label in keys else [*keys, label]
     table = _check_table(table, roles, conditions)
     options = Options(channels, sampling_rate, conditions, time_column, missing)
     columns = frame_columns(
         table.drop(columns=[n for n in roles if n not in conditions])
     )
-    ids = table.groupby(by, sort=False, observed=True).ngroup().to_numpy()
-    groups = np.split(np.argsort(ids, kind="stable"), np.bincount(ids).cumsum()[:-1])
-    metadata = table[by].iloc[[rows[0] for rows in groups]].reset_index(drop=True)
+    ids = np.zeros(len(table), dtype=int)
+    if by:
+        ids = table.groupby(by, sort=False, observed=True).ngroup().to_numpy()
+    runs = np.split(np.argsort(ids, kind="stable"), np.bincount(ids).cumsum()[:-1])
+    identities = {key: table[key].to_numpy(object) for key in by}
+    groups = None if group is None else one_spelling(table[group]).to_numpy(object)
 
-    recordings = []
-    for rows, key in zip(groups, metadata.to_dict("records"), strict=True):
-        index = pd.Index(rows, name="row")
-        part = Contents(
-            [replace(c, values=c.values[rows], rows=index) for c in columns]
-        )
-        try:
-            recording = assemble(part, options, f"Recording {key}")
-        except ContentError as error:
-            raise ValueError(f"Recording {key}: {error}") from None
-        steady = {n: v[0] for n, v in recording.conditions.items() if np.ptp(v) == 0}
-        recordings.append(Recording(recording, conditions=steady))
-    match_first(recordings, [f"Recording {key}" for key in metadata.to_dict("records")])
-    if channels is None:
-        warn_of_tags(recordings)
+    pieces, rows = [], []
+    for run in runs:
+        name = ", ".join(f"{key}={x[run[0]]}" for key, x in identities.items())
+        index = pd.Index(run, name="row")
+        part = Contents([replace(c, values=c.values[run], rows=index) for c in columns])
+        found = _read_run(part, options, name, None if groups is None else groups[run])
+        pieces += found
+        rows += [run[piece.rows] for piece in found]
 
     target: Any = None
     if label is not None:
-        labels = table[label].to_numpy()
+        labels = one_spelling(table[label]).to_numpy()
         labels = np.array(labels.tolist()) if labels.dtype == object else labels
-        target = [labels[rows] for rows in groups]
+        target = [labels[own] for own in rows]
+    recordings, codes = collect(pieces, target, duplicates, channels is not None)
+    if target is not None:
+        target = [target[i] for i in codes.index]
         if all((series == series[0]).all() for series in target):
             target = np.array([series[0] for series in target])
+    metadata = table[keys].iloc[[rows[i][0] for i in codes.index]].set_axis(codes.index)
+    metadata = metadata.join(codes).reset_index(drop=True)
     return Bunch(data=recordings, target=target, metadata=metadata)
+
+
+def _read_run(
+    contents: Contents, options: Options, name: str, groups: np.ndarray | None
+) -> list[Piece]:
+    source = f"Recording {name}" if name else "The table"
+    try:
+        if groups is not None and (groups != groups[0]).any():
+            raise ContentError("Its group changes. Add the group's column to by.")
+        pieces = assemble(contents, options, source, name or None)
+    except ContentError as error:
+        raise ValueError(f"{source}: {error}") from None
+    report_doubts(contents, source)
+    for piece in pieces:
+        old = piece.recording
+        piece.recording = old.replace(
+            conditions={
+                name: series if np.ptp(series) else series[0]
+                for name, series in old.conditions.items()
+            },
+            group=old.group if groups is None else groups[0],
+        )
+    return pieces
 
 
 def _check_table(table: pd.DataFrame, roles: list, conditions: list) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Read one file of any format."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from sksignal.core import Deferred, Recording
-from sksignal.io._assemble import assemble
+from sksignal.io._assemble import assemble, report_doubts
 from sksignal.io._column import Contents
 from sksignal.io._delimited import read_delimited
 from sksignal.io._files import COMPRESSED, ContentError, Options, format_suffix, reading
@@ -17,6 +18,7 @@ from sksignal.io._lvm import read_lvm
 from sksignal.io._matlab import read_matlab
 from sksignal.io._numpy import read_npy, read_npz
 from sksignal.io._parquet import read_parquet
+from sksignal.io._piece import Piece
 from sksignal.io._spreadsheet import WORKBOOKS, read_spreadsheet
 from sksignal.io._tdms import read_tdms
 from sksignal.io._uff import read_uff
@@ -101,7 +103,8 @@ def read_signal(
     ...     _ = path.write_text("Time (ms);Housing\\n0;0,435\\n2;-1,2\\n4;0,07\\n")
     ...     recording = read_signal(path)
     >>> recording
-    Recording(shape=(1, 3), sampling_rate=500.0, channel_names=['Housing'])
+    Recording(shape=(1, 3), sampling_rate=500.0, channel_names=['Housing'],
+              name='pump.csv')
     >>> recording.data
     array([[ 0.435, -1.2  ,  0.07 ]])
     """
@@ -117,24 +120,26 @@ def read_signal(
         encoding=encoding,
         lazy=lazy,
     )
-    return read_recording(Path(path).expanduser(), options)
+    return read_pieces(Path(path).expanduser(), options)[0].recording
 
 
-def read_recording(path: Path, options: Options) -> Recording:
+def read_pieces(path: Path, options: Options, name: str | None = None) -> list[Piece]:
     """Read a file, and keep only the way back to it if ``options.lazy``."""
-    recording = _read(path, options)
-    if not options.lazy:
-        return recording
-    load = _Samples(path.resolve(), options, path.stat().st_mtime_ns)
-    return Recording(
-        Deferred(load, recording.shape, recording.dtype),
-        sampling_rate=recording.sampling_rate,
-        channel_names=recording.channel_names,
-        conditions=recording.conditions,
-    )
+    contents, pieces = _read(path, options, name or path.name)
+    report_doubts(contents, str(path))
+    for number, piece in enumerate(pieces):
+        recording = piece.recording
+        if options.lazy:
+            modified = path.stat().st_mtime_ns
+            load = _Samples(path.resolve(), options, number, _mark(piece), modified)
+            source = Deferred(load, recording.shape, recording.dtype)
+            piece.recording = recording.replace(source)
+    return pieces
 
 
-def _read(path: Path, options: Options, samples_only: bool = False) -> Recording:
+def _read(
+    path: Path, options: Options, name: str | None = None
+) -> tuple[Contents, list[Piece]]:
     reader = READERS.get(format_suffix(path), read_delimited)
     with reading(path):
         if path.suffix.lower() in COMPRESSED and reader not in (
@@ -142,7 +147,17 @@ def _read(path: Path, options: Options, samples_only: bool = False) -> Recording
             read_lvm,
         ):
             raise ContentError("Only text is read while compressed. Unpack the file.")
-        return assemble(reader(path, options), options, None if samples_only else path)
+        contents = reader(path, options)
+        return contents, assemble(contents, options, str(path), name)
+
+
+def _mark(piece: Piece) -> int:
+    """Return a checksum of a recording's details and of some of its samples."""
+    r = piece.recording
+    details = (r.shape, r.sampling_rate, r.channel_names, r.units, str(r.start_time))
+    conditions = [float(np.mean(value)) for value in r.conditions.values()]
+    text = f"{details} {np.round(conditions, 6).tolist()}"
+    return zlib.crc32(text.encode() + piece.probe.tobytes())
 
 
 @dataclass(frozen=True)
@@ -151,7 +166,9 @@ class _Samples:
 
     path: Path
     options: Options = field(repr=False)
-    # Makes a pipeline's cache, which hashes this object, notice a rewritten file.
+    number: int = field(repr=False)
+    mark: int = field(repr=False)
+    # Makes a pipeline's cache, which hashes this object, notice any rewritten file.
     modified: int = field(repr=False)
 
     def __call__(self) -> np.ndarray:
@@ -159,4 +176,9 @@ class _Samples:
         if options.missing == "raise":
             # The first reading checked the values. Again, it would scan a whole map.
             options = replace(options, missing="keep")
-        return _read(self.path, options, samples_only=True).data
+        pieces = _read(self.path, options)[1][self.number :]
+        if not pieces or _mark(pieces[0]) != self.mark:
+            raise ValueError(
+                f"{self.path} has changed since it was loaded. Load it again."
+            )
+        return pieces[0].recording.data

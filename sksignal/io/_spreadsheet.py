@@ -1,6 +1,9 @@
 """Read Excel and OpenDocument workbooks."""
 
+import re
+import struct
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +16,7 @@ from sksignal.io._files import (
     ContentError,
     Options,
     check_archive,
+    check_cells,
     check_size,
     listing,
     require,
@@ -20,6 +24,7 @@ from sksignal.io._files import (
 from sksignal.io._layout import HEAD_ROWS, find_layout, table_contents
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_MAX_CELLS = 2**24  # Each one becomes a Python object.
 
 
 def read_sheets(path: Path) -> dict[str, list[list]]:
@@ -28,13 +33,55 @@ def read_sheets(path: Path) -> dict[str, list[list]]:
     check_size(path.stat().st_size, MAX_TEXT_BYTES)
     if zipfile.is_zipfile(path):
         check_archive(path, MAX_TEXT_BYTES)
-    sheets = {}
+        _check_extents(path)
+    sheets, n_cells = {}, 0
     with calamine.CalamineWorkbook.from_path(path) as book:
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            check_size(8 * sheet.total_height * sheet.total_width, MAX_TEXT_BYTES)
+            n_rows, n_columns = sheet.total_height + 1, sheet.total_width + 1
+            check_cells(n_cells := n_cells + n_rows * n_columns, _MAX_CELLS)
             sheets[name] = sheet.to_python(skip_empty_area=False)
     return sheets
+
+
+def _check_extents(path: Path) -> None:
+    """Refuse a far cell early, as calamine makes every empty cell before it."""
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+|content\.xml", name):
+                data = archive.read(name)
+                for n_rows, n_columns in _extents(name, data):
+                    if n_rows * n_columns > 2**20 + len(data):
+                        raise ContentError(
+                            f"A nearly empty sheet reaches to about row {n_rows} and "
+                            f"column {n_columns}, past the limit for so few cells. "
+                            "Delete the stray cells far from the table."
+                        )
+                    check_cells(n_rows * n_columns, 2 * _MAX_CELLS)
+
+
+def _extents(name: str, data: bytes) -> Iterator[tuple[int, int]]:
+    """Yield roughly the last row and column that hold a value, for each sheet."""
+    if name.endswith(".bin"):
+        for record in re.findall(rb"\x94\x01\x10(.{16})", data[:256], re.S):
+            yield struct.unpack("<4xI4xI", record)
+    elif name == "content.xml":
+        for table in data.split(b"<table:table "):
+            used = table[: table.rfind(b"value-type") + 1]
+            rows = re.findall(rb'rows-repeated="(\d+)"', used)
+            skips = re.findall(
+                rb'columns-repeated="(\d+)"[^>]*/><[^/>]*value-type', table
+            )
+            n_rows = used.count(b"<table:table-row") + sum(map(int, rows))
+            yield n_rows, 1 + max(map(int, skips), default=0)
+    else:
+        end = max(data.rfind(b"v>"), data.rfind(b"t></"), 0)
+        last = re.match(rb' r="[A-Z]*(\d+)', data[data.rfind(b' r="', 0, end) :][:20])
+        # Matching every cell would be slow, so a narrow sheet counts as 26 columns.
+        names = {b"Z", *re.findall(rb' r="([A-Z]{2,})\d+"[^>/]*><[^/]', data)}
+        letters = max(names, key=lambda name: (len(name), name))
+        n_columns = sum((c - 64) * 26**i for i, c in enumerate(letters[::-1]))
+        yield int(last[1]) if last else 0, n_columns
 
 
 def as_text(rows: list[list]) -> list[list[str]]:

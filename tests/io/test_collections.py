@@ -1,5 +1,6 @@
 """Labelled collections: a table of files, a folder per class, or one long table."""
 
+import gzip
 import pickle
 import tracemalloc
 
@@ -92,12 +93,21 @@ def test_workbook_and_dataframe_as_table(load, tmp_path, monkeypatch):
     [
         (["NA", "None", "NA"], ["NA", "None", "NA"]),
         (["0", "1", "0"], [0, 1, 0]),
+        (["0", "1.0", "1"], [0, 1, 1]),
+        (["0.50", "0.75", "1"], [0.5, 0.75, 1]),
         (["1.1", "1.10", "2"], ["1.1", "1.10", "2"]),
+        (["007", "014", "7"], ["007", "014", "7"]),
+        (["1E3", "10E2", "2"], ["1E3", "10E2", "2"]),
+        (["healthy.", "healthy.", "healthy"], ["healthy"] * 3),
+        (["inner race", "Inner_Race", "inner-race;"], ["inner race"] * 3),
+        (["gap -1", "gap 1", "gap 1?"], ["gap -1", "gap 1", "gap 1?"]),
     ],
 )
-def test_labels_keep_their_meaning(load, labels, expected):
-    table = pd.DataFrame({"file": FILES, "label": labels}).to_csv(index=False)
-    assert load(table).target.tolist() == expected
+def test_labels_and_groups_keep_their_meaning(load, labels, expected):
+    table = pd.DataFrame({"file": FILES, "label": labels, "Part": labels})
+    runs = load(table.to_csv(index=False), group="Part")
+    assert runs.target.tolist() == runs.metadata["part"].tolist() == expected
+    assert [recording.group for recording in runs.data] == expected
 
 
 @pytest.mark.parametrize(
@@ -109,7 +119,7 @@ def test_labels_keep_their_meaning(load, labels, expected):
         ("1200", '"1,200"', "row 4 holds '1,200'.*decimal="),
         ("0.435", "0,435", "Row 3 has more cells"),
         ("sound/c", "sound/../sound/a", "Rows 2 and 3 both list"),
-        ("label", "state", "'file' and 'label'"),
+        ("file", "path", "column 'file'"),
     ],
 )
 def test_faults_in_the_table_are_located(load, old, new, message):
@@ -124,9 +134,11 @@ def test_a_missing_file_is_named(load):
 
 def test_labels_are_never_garbled(load):
     table = TABLE.replace(",worn", ",usé")
+    assert load(table, "cp1252").target[2] == "usé"
+    table = TABLE.replace(",worn", ",износ")
     with pytest.raises(ValueError, match=r"Line 4 .*encoding="):
-        load(table, "cp1252")
-    assert load(table, "cp1252", encoding="cp1252").target[2] == "usé"
+        load(table, "cp1251")
+    assert load(table, "cp1251", encoding="cp1251").target[2] == "износ"
 
 
 def test_a_folder_per_class(load, tmp_path):
@@ -136,8 +148,87 @@ def test_a_folder_per_class(load, tmp_path):
     (tmp_path / "worn/rig.jpg").write_bytes(b"\0")
     with pytest.warns(UserWarning, match=r"left out: worn.rig\.jpg"):
         check(load_recordings(tmp_path), rpm=None)
-    with pytest.raises(ValueError, match="no subfolders"):
-        load_recordings(tmp_path / "worn")
+
+
+def test_labels_are_optional(load, tmp_path):
+    paths = [tmp_path / name for name in FILES[:2]]
+    for runs in [
+        load("File list\nfile,rpm\nsound/a.csv,900\nsound/c.csv,800\n"),
+        load("file\nsound/a.csv\nsound/c.csv\n"),
+        load_recordings(tmp_path / "sound"),
+        load_recordings(paths),
+        load_recordings(map(str, paths)),
+    ]:
+        assert runs.target is None
+        assert_allclose(runs.data, DATA[:2], rtol=1e-9)
+        assert [recording.name for recording in runs.data] == ["a.csv", "c.csv"]
+    with pytest.raises(ValueError, match="No recordings"):
+        load_recordings([])
+
+
+def test_names_tell_recordings_apart(load, tmp_path):
+    (tmp_path / FILES[2]).rename(tmp_path / "worn/a.csv")
+    names = [recording.name for recording in load_recordings(tmp_path).data]
+    assert names == ["sound/a.csv", "sound/c.csv", "worn/a.csv"]
+
+
+def test_a_group_must_be_complete(load):
+    with pytest.raises(ValueError, match=r"no column 'part'\. Choose from file, label"):
+        load(group="part")
+    with pytest.raises(ValueError, match="Row 4 has no rpm"):
+        load(TABLE.replace("1200", ""), group="rpm")
+
+
+def bearing_table(names, values):
+    return f"file,{names}\n{FILES[0]},{values}\n"
+
+
+@pytest.mark.parametrize(
+    ("names", "values"),
+    [
+        ("BPFI,BPFO,BSF,FTF", "5.4152,3.5848,4.7135,0.39828"),
+        ("bpfi,bpfo,bsf,ftf", "5.4152,3.5848,2.3568,0.39828"),
+        ("bpfi,bpfo,bsf_spin,ftf (orders)", "5.4152,3.5848,2.3568,0.39828"),
+        ("bpfi_hz,BPFO [Hz],bsf (Hz),ftf_cpm,rpm", "162.2,107.4,70.6,715.7,1797"),
+        ("n_balls,ball_diameter,pitch_diameter", "9,0.3126,1.537"),
+        (
+            "n_balls,Ball diameter (mm),pitch_diameter_mm,contact_angle",
+            "9,7.94,39.04,0",
+        ),
+        ("n_balls,ball_diameter,pitch_diameter,bsf", "9,0.3126,1.537,2.357"),
+    ],
+)
+def test_fault_orders_from_the_table(load, names, values):
+    published = {"inner": 5.4152, "outer": 3.5848, "ball": 4.7135, "cage": 0.39828}
+    orders = load(bearing_table(names, values)).data[0].fault_orders
+    assert orders == pytest.approx(published, rel=1e-3)
+
+
+def test_fault_orders_may_be_partly_known(load):
+    runs = load(f"file,bpfo,2xBSF\n{FILES[0]},3.1,4\n{FILES[1]},3.2,\n{FILES[2]},,\n")
+    orders = [recording.fault_orders for recording in runs.data]
+    assert orders == [{"outer": 3.1, "ball": 4}, {"outer": 3.2}, None]
+
+
+@pytest.mark.parametrize(
+    ("names", "values", "message"),
+    [
+        ("bpfi,bpfo,rpm", "162.2,107.4,1797", "looks like Hz"),
+        ("bpfo,ftf", "17.9,1.99", "looks like Hz"),
+        ("bpfo (Hz)", "107.4", "Add a column 'rpm'"),
+        ("bpfo (kHz)", "0.1", "must be orders, Hz or CPM"),
+        ("bsf", "4.7", "Row 2: .*spin or twice"),
+        ("bpfi,bpfo,bsf", "5.4,3.6,9", "spin or twice"),
+        ("bpfi,bpfo", "3.6,5.4", "Swap them"),
+        ("bpfi", "0", "must be positive"),
+        ("n_balls,ball_diameter,pitch_diameter", "9,,39", "lacks ball_diameter"),
+        ("n_balls,ball_diameter (mm),pitch_diameter (in)", "9,1,2", "one unit"),
+        ("n_balls,ball_diameter,pitch_diameter,bpfo", "9,8,39,3.1", "geometry gives"),
+    ],
+)
+def test_fault_orders_in_doubt_are_refused(load, names, values, message):
+    with pytest.raises(ValueError, match=rf"labels\.csv: .*{message}"):
+        load(bearing_table(names, values))
 
 
 def test_a_folder_loses_no_recording_in_silence(load, tmp_path):
@@ -147,22 +238,45 @@ def test_a_folder_loses_no_recording_in_silence(load, tmp_path):
         check(load_recordings(tmp_path), rpm=None)
 
 
-def test_a_copied_file_gets_a_warning(load, tmp_path):
-    write(tmp_path / FILES[1], DATA[0])
-    with pytest.warns(UserWarning, match=r"c\.csv repeats .*a\.csv"):
-        load()
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("kind", ["same", "title", "gzip", "rounded", "later"])
+def test_a_copy_is_refused_or_dropped(load, tmp_path, kind, lazy):
+    frame = pd.read_csv(tmp_path / FILES[0])
+    frame["time"] += 60 * (kind == "later")
+    text = frame.round(5 if kind == "rounded" else 17).to_csv(index=False)
+    name = "copy.csv.gz" if kind == "gzip" else "copy.csv"
+    data = ("Run 2\n" * (kind == "title") + text).encode()
+    (tmp_path / name).write_bytes(gzip.compress(data) if kind == "gzip" else data)
+    table = TABLE.replace("worn/b", f"{name},sound,5\nworn/b")
+    with pytest.raises(ValueError, match=r"copy\.csv.* of .*a\.csv.*duplicates='drop'"):
+        load(table, lazy=lazy)
+    check(load(table, lazy=lazy, duplicates="drop", conditions=["rpm"]))
+    with pytest.raises(ValueError, match="another label"):
+        load(table.replace("sound,5", "worn,5"), duplicates="drop")
+    assert len(load(table, duplicates="keep").data) == 4
+
+
+def test_similar_and_flat_recordings_are_no_copies(load, tmp_path):
+    write(tmp_path / FILES[1], DATA[0] + 0.1 * (np.arange(500) == 123))
+    assert len(load().data) == 3
+    for name in FILES[:2]:
+        write(tmp_path / name, np.zeros((2, 500)))
+    assert len(load().data) == 3
 
 
 @pytest.mark.parametrize("lazy", [False, True])
-def test_a_fault_code_among_the_channels_gets_a_warning(load, tmp_path, lazy):
+@pytest.mark.parametrize("column", ["Fault", "State"])
+def test_a_fault_code_goes_to_the_metadata(load, tmp_path, column, lazy):
     for name, data, code in zip(FILES, DATA, (0, 0, 3), strict=True):
-        columns = np.stack([data[0], np.full(500, code), np.zeros(500)])
-        write(tmp_path / name, columns, names=("x", "fault", "unused"))
-    with pytest.warns(UserWarning, match="'fault' is constant") as caught:
-        load(lazy=lazy)
-    assert len(caught) == 1
-    load(conditions=["fault"])
-    load(channels=["x", "fault"])
+        knock = code + (np.arange(500) == 123)
+        columns = np.stack([data[0], np.full(500, code), np.zeros(500), knock])
+        write(tmp_path / name, columns, names=("x", column, "dead", "knock"))
+    runs = pickle.loads(pickle.dumps(load(lazy=lazy)))
+    assert runs.metadata[column.lower()].tolist() == [0, 0, 3]
+    assert runs.data[2].channel_names == ["x", "dead", "knock"]
+    assert_allclose(runs.data[2], columns[[0, 2, 3]], rtol=1e-9)
+    assert load(conditions=[column]).data[2].conditions[column][0] == 3
+    assert load(channels=["x", column]).data[2].channel_names == ["x", column]
 
 
 def test_files_that_do_not_match_are_named(load, tmp_path):
@@ -170,8 +284,29 @@ def test_files_that_do_not_match_are_named(load, tmp_path):
     with pytest.raises(ValueError, match=r"b\.csv has the channels.*a\.csv.*channels="):
         load()
     check(load(channels=["x", "y"]), rpm=None)
-    write(tmp_path / FILES[2], DATA[2], rate=200)
-    with pytest.raises(ValueError, match=r"b\.csv has 200 Hz.*a\.csv has 100 Hz"):
+    (tmp_path / FILES[2]).write_text("x,y\n0.5,1\n0.1,0\n")
+    with pytest.raises(ValueError, match=r"b\.csv states no .*a\.csv has 100 Hz"):
+        load()
+
+
+@pytest.mark.parametrize(
+    ("rates", "expected"),
+    [((100.07, 100, 99.8), [100, 100, 100]), ((100, 200, 100.1), [100.1, 200, 100.1])],
+)
+def test_rates_may_differ_and_drift_does_not_count(load, tmp_path, rates, expected):
+    for name, data, rate in zip(FILES, DATA, rates, strict=True):
+        write(tmp_path / name, data, rate=rate)
+    assert [recording.sampling_rate for recording in load().data] == expected
+
+
+def test_lone_channels_may_have_any_name_but_one_unit(load, tmp_path):
+    for i, name in enumerate(FILES):
+        write(tmp_path / name, DATA[i, :1], names=[f"run{i} (g)"])
+    runs = load()
+    assert_allclose(runs.data, DATA[:, :1], rtol=1e-9)
+    assert [(r.channel_names, r.units) for r in runs.data] == [(None, ["g"])] * 3
+    write(tmp_path / FILES[2], DATA[2, :1], names=["run2 (m/s²)"])
+    with pytest.raises(ValueError, match=r"is in g, but .*b\.csv is in m/s²"):
         load()
 
 
@@ -188,9 +323,25 @@ def test_lazy_recordings_travel_as_paths(load, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "worn")
     assert len(pickle.dumps(runs.data)) < DATA.nbytes / 10
     check(pickle.loads(pickle.dumps(runs)))
-    write(tmp_path / FILES[0], DATA[0, :, :100])
-    with pytest.raises(ValueError, match=r"a\.csv.*has changed"):
-        np.asarray(runs.data[0])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"data": DATA[0, :, :100]},
+        {"data": DATA[0, ::-1], "names": ("y", "x")},
+        {"data": DATA[0], "names": ("y", "x")},
+        {"data": DATA[0], "rate": 200},
+        {"data": -DATA[0]},
+    ],
+)
+def test_a_lazy_file_that_changes_is_refused(load, tmp_path, change):
+    recording = load(lazy=True).data[0]
+    write(tmp_path / FILES[0], DATA[0])
+    assert_allclose(recording, DATA[0], rtol=1e-9)
+    write(tmp_path / FILES[0], **change)
+    with pytest.raises(ValueError, match=r"a\.csv has changed"):
+        np.asarray(recording)
 
 
 def test_a_cache_notices_a_rewritten_file(load, tmp_path):
@@ -247,9 +398,21 @@ def test_long_table(long_table):
     assert_array_equal(runs.data[1].conditions["rpm"], [700, 710, 720])
 
 
-def test_a_fault_code_in_a_long_table_gets_a_warning(long_table):
-    with pytest.warns(UserWarning, match="'code' is constant"):
-        recordings_from_table(long_table.assign(code=[3, 0] * 3), "run", label="state")
+def test_a_long_table_has_the_same_safeguards(long_table):
+    table = long_table.assign(code=[3, 0] * 3, pump=["P1", "P2"] * 3)
+    table["state"] = ["worn", "sound", "Worn.", "sound", "worn", "sound"]
+    runs = recordings_from_table(table, "run", label="state", group="pump")
+    assert runs.target.tolist() == ["worn", "sound"]
+    assert runs.metadata["code"].tolist() == [3, 0]
+    assert runs.data[0].channel_names == ["acc", "rpm"]
+    assert [(r.name, r.group) for r in runs.data] == [("run=b", "P1"), ("run=a", "P2")]
+    twice = pd.concat([table, table.assign(run=["c", "d"] * 3)])
+    with pytest.raises(ValueError, match="run=c has the samples of Recording run=b"):
+        recordings_from_table(twice, "run")
+    runs = recordings_from_table(twice, "run", label="state", duplicates="drop")
+    assert runs.target.tolist() == ["worn", "sound"]
+    with pytest.raises(ValueError, match="group changes"):
+        recordings_from_table(table, "run", group="rpm")
 
 
 def test_long_table_with_a_label_per_sample(long_table):
@@ -262,8 +425,8 @@ def test_long_table_with_a_label_per_sample(long_table):
     ("column", "values", "message"),
     [
         ("run", ["b", None] * 3, "'run' is empty in row 1"),
-        ("acc", [1, 1, 1, None, 1, 1], "'run': 'a'.*'acc', row 3 is empty"),
-        ("time", [0, 0, 1, 0.5, 0.5, 1], "'run': 'b'.*uneven"),
+        ("acc", [1, 1, 1, None, 1, 1], "run=a.*'acc', row 3 is empty"),
+        ("time", [0, 0, 1, 0.5, 0.5, 1], "run=b.*uneven"),
     ],
 )
 def test_faults_in_a_long_table(long_table, column, values, message):

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import zipfile
 from pathlib import Path
 
@@ -97,12 +98,39 @@ def test_zipped_text(tmp_path):
     assert_array_equal(read_signal(tmp_path / "run.zip"), SAMPLES)
 
 
-def test_encodings(read):
-    text = CLEAN.replace("a,b", "Höhe,b")
-    assert_array_equal(read(text.encode("cp1252")), SAMPLES)
-    assert read(text.encode("utf-16"), encoding="utf-16").channel_names[0] == "Höhe"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_names_from_windows(read, encoding):
+    recording = read(CLEAN.replace("a,b", "Größe [m/s²],b (°C)").encode(encoding))
+    assert_array_equal(recording, SAMPLES)
+    assert recording.channel_names == ["Größe [m/s²]", "b (°C)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Вибрация", "cp1251"), ("振动", "gbk"), ("a", "utf-16-le")]
+)
+def test_other_encodings_must_be_named(read, name, encoding):
+    data = CLEAN.replace("a,", f"{name},").encode(encoding)
     with pytest.raises(ValueError, match="encoding="):
-        read(text.encode("utf-16"))
+        read(data)
+    assert read(data, encoding=encoding).channel_names[0] == name
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "kind"),
+    [
+        ("run.mf4", b"\0" * 64, "MDF"),
+        ("run.dat", b"MDF     3.30    " + bytes(48), "MDF"),
+        ("run.db", b"SQLite format 3\0", "SQLite"),
+        ("run.pkl", b"\x80\x04K\x01.", "pickle"),
+        ("run.bin", np.sin(np.arange(500)).tobytes(), "binary file"),
+        ("run.dat", np.arange(500, dtype=np.int16).tobytes(), "binary file"),
+    ],
+    ids=range(6),
+)
+def test_a_binary_format_that_is_not_read_is_named(read, name, data, kind):
+    with pytest.raises(ValueError, match=f"{kind}.*does not read") as caught:
+        read(data, name)
+    assert not re.search("damaged|encoding", str(caught.value))
 
 
 @pytest.mark.parametrize(
@@ -348,6 +376,16 @@ def test_the_limit_applies_after_decompression(read, monkeypatch):
         read(gzip.compress(b"0.5\n" * 10_000), "run.txt.gz")
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["0.5," * 3999 + "0.5\n" + "\n" * 40_000, "0.5 " * 40_000, "1 " * 5000],
+    ids=len,
+)
+def test_the_limits_count_cells_before_they_are_made(read, text):
+    with pytest.raises(ValueError, match="limit"):
+        read(text)
+
+
 @given(
     seed=st.integers(0, 2**32 - 1),
     shape=st.tuples(st.integers(1, 4), st.integers(8, 1500)),
@@ -403,6 +441,40 @@ def test_other_kinds_of_workbook(name):
     recording = read_signal(Path(__file__).with_name("workbooks") / name)
     assert_array_equal(recording, SAMPLES)
     assert (recording.sampling_rate, recording.channel_names) == (500, ["a", "b"])
+
+
+@pytest.mark.parametrize("cell", ["AH1000000", "XFD1048576", "C900000", "XFD900"])
+def test_a_far_cell_is_refused_before_the_sheet_is_read(workbook, cell):
+    path = workbook(data=[["a"], [0.5], [0.1]])
+    book = pytest.importorskip("openpyxl").load_workbook(path)
+    book["data"][cell].number_format = "0.00"
+    book.save(path)
+    assert_array_equal(read_signal(path), [[0.5, 0.1]])
+    book["data"][cell] = "stray"
+    book.save(path)
+    with pytest.raises(ValueError, match="stray cells"):
+        read_signal(path)
+
+
+def test_a_far_cell_in_other_kinds_of_workbook(tmp_path):
+    pytest.importorskip("python_calamine")
+    with zipfile.ZipFile(Path(__file__).with_name("workbooks") / "run.ods") as archive:
+        content = archive.read("content.xml").decode()
+    far = (
+        '<table:table-row table:number-rows-repeated="900000"/><table:table-row>'
+        '<table:table-cell table:number-columns-repeated="90"/>'
+        '<table:table-cell office:value-type="float" office:value="1"/>'
+        "</table:table-row></table:table>"
+    )
+    dimensions = np.array([0, 900_000, 0, 90], "<u4").tobytes()
+    for name, member, data in [
+        ("run.ods", "content.xml", content.replace("</table:table>", far)),
+        ("run.xlsb", "xl/worksheets/sheet1.bin", b"\x81\1\0\x94\1\x10" + dimensions),
+    ]:
+        with zipfile.ZipFile(tmp_path / name, "w") as archive:
+            archive.writestr(member, data)
+        with pytest.raises(ValueError, match="stray cells"):
+            read_signal(tmp_path / name)
 
 
 def test_workbook_in_doubt(workbook):

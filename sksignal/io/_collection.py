@@ -1,0 +1,151 @@
+"""Make recordings fit together, without the copies and codes that inflate a score."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sksignal.core import Recording
+from sksignal.exceptions import DataWarning, warn
+from sksignal.io._cells import tidy
+from sksignal.io._piece import Piece
+from sksignal.utils import same_rate
+
+# Of a channel's range. A copy that was saved with fewer digits is still a copy.
+_COPY_TOLERANCE = 1e-4
+
+
+def check_duplicates(duplicates: str) -> None:
+    if duplicates not in (allowed := ("raise", "drop", "keep")):
+        raise ValueError(f"duplicates must be one of {allowed}, not {duplicates!r}.")
+
+
+def collect(
+    pieces: list[Piece], labels: list | None, duplicates: str, keep_channels: bool
+) -> tuple[list[Recording], pd.DataFrame]:
+    """Return the recordings to keep, and their codes, indexed by their positions."""
+    _match_channels(pieces)
+    _match_rates(pieces)
+    if not keep_channels:
+        pieces = _set_codes_apart(pieces)
+    copies = {} if duplicates == "keep" else _find_copies(pieces)
+    for copy, original in copies.items():
+        pair = f"{pieces[copy].source} has the samples of {pieces[original].source}"
+        if labels is not None and not np.array_equal(labels[copy], labels[original]):
+            raise ValueError(
+                f"{pair}, but another label. Delete the wrong one, or pass "
+                "duplicates='keep' to load them as they are."
+            )
+        if duplicates == "raise":
+            raise ValueError(
+                f"{pair} (copies in all: {len(copies)}). A copy could be in the test "
+                "set while its original is in the training set. Delete it, or pass "
+                "duplicates='drop' to keep one of each."
+            )
+    kept = [i for i in range(len(pieces)) if i not in copies]
+    codes = pd.DataFrame([pieces[i].codes for i in kept], kept)
+    return [pieces[i].recording for i in kept], codes
+
+
+def _match_channels(pieces: list[Piece]) -> None:
+    """Give all recordings one spelling of their channel names."""
+
+    def channels(recording: Recording) -> list[str] | int:
+        names = [name.casefold() for name in recording.channel_names or []]
+        return names or len(recording)
+
+    first, names = pieces[0], pieces[0].recording.channel_names
+    for piece in pieces:
+        if (found := channels(piece.recording)) == channels(first.recording):
+            continue
+        if not len(piece.recording) == len(first.recording) == 1:
+            raise ValueError(
+                f"{piece.source} has the channels {found}, but {first.source} has "
+                f"{channels(first.recording)}. Pass channels= to choose the same ones "
+                "from each file; a name may hold *."
+            )
+        names = None  # A lone variable is often named after its file.
+    for piece in pieces:
+        piece.recording.channel_names = names
+    for channel in range(len(first.recording)):
+        units = {
+            tidy(unit).replace("^", "").casefold(): f"{piece.source} is in {unit}"
+            for piece in pieces
+            if piece.recording.units and (unit := piece.recording.units[channel])
+        }
+        if len(units) > 1:
+            problem = f"{', but '.join(list(units.values())[:2])}. Convert one of them."
+            if names is None:
+                raise ValueError(problem)
+            warn(f"Channel {names[channel]!r} of {problem}", DataWarning)
+
+
+def _match_rates(pieces: list[Piece]) -> None:
+    """Give one rate to recordings whose rates differ only by clock drift."""
+    rated = [piece for piece in pieces if piece.recording.sampling_rate]
+    if 0 < len(rated) < len(pieces):
+        other = next(piece for piece in pieces if not piece.recording.sampling_rate)
+        raise ValueError(
+            f"{other.source} states no sampling rate, but {rated[0].source} has "
+            f"{rated[0].recording.sampling_rate:g} Hz. Pass sampling_rate=, or give "
+            "the table of files a column 'sampling_rate'."
+        )
+    rates = np.array([piece.recording.sampling_rate for piece in rated])
+    is_open = np.ones(len(rates), dtype=bool)
+    while is_open.any():
+        middle = np.sort(rates[is_open])[(is_open.sum() - 1) // 2]
+        for i in np.flatnonzero(is_open & same_rate(rates, middle)):
+            rated[i].recording.sampling_rate, is_open[i] = float(middle), False
+
+
+def _set_codes_apart(pieces: list[Piece]) -> list[Piece]:
+    """Take out the channels that hold one number per recording, like a fault code."""
+    is_code = np.all([np.ptp(p.probe, axis=1) == 0 for p in pieces], axis=0)
+    is_code &= np.ptp([piece.probe[:, 0] for piece in pieces], axis=0) > 0
+    for piece in pieces:
+        if is_code.any():
+            is_code[is_code] = np.ptp(piece.recording.data[is_code], axis=1) == 0
+    if is_code.all() or not is_code.any():
+        return pieces
+    names = pieces[0].recording.channel_names
+    codes = {names[c] if names else f"channel {c}": c for c in np.flatnonzero(is_code)}
+    return [
+        replace(
+            piece.pick(np.flatnonzero(~is_code).tolist()),
+            codes=piece.codes | {name: piece.probe[c, 0] for name, c in codes.items()},
+        )
+        for piece in pieces
+    ]
+
+
+def _find_copies(pieces: list[Piece]) -> dict[int, int]:
+    """Map each copy to its original. Only pairs whose probes agree are read in full."""
+    sums = np.array([piece.probe.sum() for piece in pieces])
+    order = np.argsort(sums)
+    ranked = sums[order]
+    copies: dict[int, int] = {}
+    for i, piece in enumerate(pieces):
+        reach = _tolerance(piece.probe).sum() * piece.probe.shape[1]
+        low, high = np.searchsorted(ranked, [sums[i] - reach, sums[i] + reach * 1.01])
+        # Flat recordings, whose reach is zero, are alike without being copies.
+        for j in np.sort(order[low:high]).tolist():
+            other = pieces[j]
+            if (
+                j < i
+                and j not in copies
+                and other.recording.shape == piece.recording.shape
+                and _agree(piece.probe, other.probe)
+                and _agree(piece.recording.data, other.recording.data)
+            ):
+                copies[i] = j
+                break
+    return copies
+
+
+def _tolerance(samples: np.ndarray) -> np.ndarray:
+    high, low = (end.reduce(samples, axis=1) for end in (np.fmax, np.fmin))
+    return _COPY_TOLERANCE * np.nan_to_num(high.astype(float) - low)[:, np.newaxis]
+
+
+def _agree(first: np.ndarray, second: np.ndarray) -> bool:
+    return np.allclose(first, second, 0, _tolerance(first), equal_nan=True)
