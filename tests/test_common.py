@@ -1,18 +1,30 @@
 """What every public estimator must do. Estimators are found, not listed."""
 
 import pickle
+import sys
+from contextlib import suppress
 from copy import deepcopy
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from instances import public_estimators, small_instance
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sksignal import Recording, Windows
+from sksignal import (
+    Flatten,
+    IntervalFeatures,
+    Recording,
+    SlidingWindow,
+    Windows,
+    make_pipeline,
+)
 from sksignal.core import SequenceClassifier
 
 pytestmark = pytest.mark.filterwarnings(
@@ -59,6 +71,10 @@ def test_scikit_learn_checks(estimator, check):
 
 @pytest.fixture
 def X():
+    return signals()
+
+
+def signals():
     noise = np.random.default_rng(0).normal(size=(12, 2, 96))
     return noise * np.tile([1, 3], 6)[:, None, None]
 
@@ -105,16 +121,54 @@ def test_the_block_size_changes_no_result(estimator, X, monkeypatch):
 
 
 @on_signals
-def test_ragged_input_works_or_names_the_fix(estimator, X):
-    ragged = [x[:, : 96 - 8 * (i % 3)] for i, x in enumerate(X)]
-    if type(estimator).__name__ in ("Flatten", "IntervalFeatures") or isinstance(
-        estimator, SequenceClassifier
-    ):
-        with pytest.raises(ValueError, match=r"recording 1 has 88 .*SlidingWindow"):
-            clone(estimator).fit(ragged, y)
-        return
-    model = clone(estimator).fit(ragged, y)
-    assert_same(output(model, ragged), [output(model, [x])[0] for x in ragged])
+@settings(max_examples=5)
+@given(st.lists(st.integers(64, 96) | st.just(96), min_size=12, max_size=12))
+@example([95] * 11 + [96])
+def test_any_lengths_work_or_the_advice_does(estimator, lengths):
+    X = [x[:, :length] for x, length in zip(signals(), lengths, strict=True)]
+    model = clone(estimator)
+    needs_one_length = isinstance(
+        model, Flatten | IntervalFeatures | SequenceClassifier
+    )
+    if needs_one_length and np.ptp(lengths):
+        with pytest.raises(ValueError, match=r"equal lengths.*SlidingWindow"):
+            model.fit(X, y)
+        model = make_pipeline(SlidingWindow(64), model)
+    assert_same(output(model.fit(X, y), X), [output(model, [x])[0] for x in X])
+
+
+class Interrupt:
+    """Raises KeyboardInterrupt at the n-th call of one of our functions."""
+
+    def __init__(self, n=-1):
+        self.n, self.calls = n, 0
+
+    def __call__(self, frame, event, argument):
+        if event == "call" and frame.f_globals["__name__"].startswith("sksignal."):
+            self.calls += 1
+            if self.calls == self.n:
+                raise KeyboardInterrupt
+
+    def refit(self, model, X):
+        sys.settrace(self)
+        try:
+            model.fit(X[::-1] * 2, np.tile(["a", "b", "c"], 4))
+        finally:
+            sys.settrace(None)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda e: type(e).__name__)
+def test_an_interrupted_refit_leaves_the_old_model_or_none(estimator, X):
+    X = X if estimator in ON_SIGNALS else X[:, 0, :4]
+    fitted = clone(estimator).fit(X, y)
+    (counter := Interrupt()).refit(deepcopy(fitted), X)
+    for share in (0, 0.1, 0.5, 0.9):
+        model = deepcopy(fitted)
+        with pytest.raises(KeyboardInterrupt):
+            Interrupt(1 + int(share * counter.calls)).refit(model, X)
+        with suppress(NotFittedError):
+            assert_same(output(model, X), output(fitted, X))
+            assert_array_equal(*(getattr(m, "classes_", 0) for m in (model, fitted)))
 
 
 @on_signals
@@ -146,8 +200,10 @@ def test_other_channels_or_rates_than_at_fit_are_refused(estimator, X):
     model = clone(estimator).fit(recordings(), y)
     with pytest.raises(ValueError, match=r"1 channels, but .* fitted on 2"):
         output(model, X[:, :1])
-    with pytest.raises(ValueError, match="same order"):
-        output(model, recordings(names="yx"))
+    with pytest.raises(ValueError, match=r"\['x', 'z'\], but .* fitted on"):
+        output(model, recordings(names="xz"))
+    wider = [Recording([x[1], x[0] * np.nan, x[0]], channel_names=[*"yzx"]) for x in X]
+    assert_same(output(model, wider), output(model, X))
     with pytest.raises(ValueError, match=r"200 Hz, but .* 100 Hz"):
         output(model, recordings(rate=200))
 

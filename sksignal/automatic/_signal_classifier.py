@@ -216,7 +216,7 @@ class SignalClassifier(ClassifierMixin, SignalStep):
             )
 
     def _warn_of_speeds(self, recordings: WindowArray) -> None:
-        known = recordings.signals.conditions
+        known = recordings.conditions
         if self.rpm_range_ is None or not known or any("rpm" not in c for c in known):
             return
         rpm, (low, high) = np.abs(recordings.condition("rpm")), self.rpm_range_

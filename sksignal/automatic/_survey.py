@@ -41,7 +41,7 @@ class Survey:
 
     def __init__(self, recordings: WindowArray, y: Any) -> None:
         self.recordings = recordings
-        known = recordings.signals.conditions or []
+        known = recordings.conditions or []
         self.incomplete = {
             name: lacking[0]
             for name in sorted(recordings.condition_names)

@@ -1,14 +1,15 @@
 """The base class of the steps from signal to table."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from sksignal.core._step import SignalStep
-from sksignal.core._window_array import Block, WindowArray
+from sksignal.core._block import Block
+from sksignal.core._step import SignalStep, require_length
+from sksignal.core._window_array import WindowArray
 from sksignal.core._windows import Windows
+from sksignal.utils import channel_indices
 
 
 class FeatureTransformer(TransformerMixin, SignalStep):
@@ -17,10 +18,17 @@ class FeatureTransformer(TransformerMixin, SignalStep):
     A subclass has a ``channels`` parameter and supplies ``_feature_names`` and
     ``_compute``. It may check its parameters in ``_fit``, and every input in
     ``_check_windows``.
+
+    Attributes
+    ----------
+    segment_length_ : int or None
+        For features that depend on the length, the shortest signal's at fit. A longer
+        signal gives the mean over segments of this length that cover it.
     """
 
     channels: Any
     _reads_in_place = False  # True if _compute never uses block.data
+    _shortest_share = 0.5  # of a segment, from which a signal is mirrored to fill it
 
     def _fit(self, windows: WindowArray, y: Any) -> None:
         """Check the parameters, and learn what there is to learn."""
@@ -61,92 +69,60 @@ class FeatureTransformer(TransformerMixin, SignalStep):
         return np.array(names, dtype=object)
 
     def _fit_input(self, X: Any, y: Any) -> WindowArray:
-        if isinstance(X, Windows):
-            check_averaging(X, y, type(self).__name__)
+        check_averaging(X, y, type(self).__name__)
         windows = self._check_input(X, reset=True)
         self.channels_ = channel_indices(self.channels, self._channel_labels())
+        shortest = windows.lengths.min() if windows.is_ragged else windows.lengths[0]
+        self.segment_length_ = int(shortest) if self._follows_length() else None
         self._fit(windows, y)
-        self._lengths = _extremes(windows)
-        self._n_features = len(self.channels_) * len(self._feature_names())
         self._check_windows(windows)
         return windows
 
+    def _compute_in_segments(self, block: Block) -> np.ndarray:
+        segments, counts = block.segments(self.segment_length_ or block.length)
+        features = self._compute(segments).reshape(len(segments), -1)
+        totals = np.add.reduceat(features, np.cumsum(counts) - counts, dtype=float)
+        return totals / counts[:, np.newaxis]
+
     def _table(self, X: Any, windows: WindowArray) -> np.ndarray:
         self._check_windows(windows)
-        if self._follows_length():
-            self._compare_lengths(windows)
+        compute, in_place = self._compute, self._reads_in_place
+        length = self.segment_length_
+        if length and (windows.is_ragged or windows.lengths[0] != length):
+            require_length(
+                windows,
+                int(np.ceil(self._shortest_share * length)),
+                f"half of the {length} that {type(self).__name__} was fitted on",
+                "Its features depend on the length, so put a SlidingWindow before it.",
+            )
+            compute, in_place = self._compute_in_segments, windows.is_ragged
 
         def features(block: Block) -> np.ndarray:
             if self.channels is not None:
                 block = block.select(self.channels_)
-            return self._compute(block).reshape(len(block), self._n_features)
+            return compute(block).reshape(len(block), -1)
 
         if not isinstance(X, Windows):
-            table = np.empty((len(windows), self._n_features), windows.dtype)
-            windows.map_blocks(
-                lambda block: table.__setitem__(block.rows, features(block)),
-                in_place=self._reads_in_place,
-            )
-            return table
+            return windows.fill(features, in_place=in_place)
 
         # Summing block by block spares the table of all windows.
         def sums(block: Block) -> tuple[np.ndarray, np.ndarray]:
             recording, first = np.unique(X.recording[block.rows], return_index=True)
             return recording, np.add.reduceat(features(block), first, dtype=float)
 
-        totals = np.zeros((len(X), self._n_features))
-        for recording, total in windows.map_blocks(sums, in_place=self._reads_in_place):
+        parts = windows.map_blocks(sums, in_place=in_place)
+        totals = np.zeros((len(X), parts[0][1].shape[1]))
+        for recording, total in parts:
             totals[recording] += total
         return (totals / X.counts[:, np.newaxis]).astype(windows.dtype, copy=False)
 
-    def _compare_lengths(self, windows: WindowArray) -> None:
-        lengths = self._lengths + _extremes(windows)
-        if max(lengths) > 2 * min(lengths):
-            warnings.warn(
-                f"{type(self).__name__} has seen signals from {min(lengths)} to "
-                f"{max(lengths)} samples. Its features depend on the length, which a "
-                "model may learn in place of the fault. Put a SlidingWindow before it.",
-                stacklevel=5,
-            )
 
-
-def _extremes(windows: WindowArray) -> list[int]:
-    lengths = windows.lengths if windows.is_ragged else windows.lengths[:1]
-    return [int(lengths.min()), int(lengths.max())]
-
-
-def check_averaging(windows: Windows, y: Any, step_name: str) -> None:
+def check_averaging(X: Any, y: Any, step_name: str) -> None:
     """Raise if a row per recording would lose what the training windows hold."""
-    if windows.has_copies or windows.has_sample_labels(y):
-        lost = "the noisy copies" if windows.has_copies else "the labels per sample"
+    if isinstance(X, Windows) and (X.has_copies or X.has_sample_labels(y)):
+        lost = "the noisy copies" if X.has_copies else "the labels per sample"
         raise ValueError(
             f"Here {step_name} averages each recording's windows into one row, which "
             f"would lose {lost}. Build the pipeline with sksignal.make_pipeline, which "
             "keeps a row per window."
         )
-
-
-def channel_indices(channels: Any, names: list[str]) -> np.ndarray:
-    """Resolve a ``channels`` parameter: None, or one or more indices or names."""
-    if channels is None:
-        return np.arange(len(names))
-    indices = []
-    wanted: Any = [channels] if np.isscalar(channels) else channels
-    for channel in wanted:
-        is_index = isinstance(channel, int | np.integer) and not isinstance(
-            channel, bool
-        )
-        if is_index and -len(names) <= channel < len(names):
-            indices.append(channel % len(names))
-        elif channel in names:
-            indices.append(names.index(channel))
-        else:
-            raise ValueError(
-                f"There is no channel {channel!r}. Choose from {names}, or from the "
-                f"indices 0 to {len(names) - 1}."
-            )
-    if not indices or len(set(indices)) < len(indices):
-        raise ValueError(
-            f"channels={channels!r} must list at least one channel, and each only once."
-        )
-    return np.array(indices)

@@ -1,17 +1,20 @@
 """Bring the samples of a few windows into one flat, checked buffer."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from sksignal.core._recording import Deferred
-from sksignal.core._signals import IN_A_FOLD, Signals
-from sksignal.utils import kernel
+from sksignal.utils import IN_A_FOLD, kernel
+
+if TYPE_CHECKING:
+    from sksignal.core._window_array import WindowArray
 
 # Copying this many unwanted samples costs less than starting another piece.
 SLACK = 256
 
 
 def load_windows(
-    signals: Signals,
+    windows: "WindowArray",
     recording: np.ndarray,
     starts: np.ndarray,
     lengths: np.ndarray,
@@ -22,20 +25,20 @@ def load_windows(
     Overlapping windows share their samples, and nothing is copied if the source has
     the right type and layout. ``opened`` keeps the recording last read from disk.
     """
-    samples, first, stride = _buffer(signals, recording, starts, lengths, opened)
+    samples, first, stride = _buffer(windows, recording, starts, lengths, opened)
     samples = samples.reshape(-1)
     samples.flags.writeable = False  # also spares kernels a second compilation
-    offsets = first[:, np.newaxis] + stride * np.arange(signals.n_channels)
+    offsets = first[:, np.newaxis] + stride * np.arange(windows.n_channels)
     parts = samples.itemsize // samples.real.itemsize
     if not _all_finite(samples.view(samples.real.dtype), offsets, lengths, parts):
         for index, row in enumerate(offsets):
             window = samples[row[:, np.newaxis] + np.arange(lengths[index])]
-            _refuse_non_finite(signals, window, recording[index], starts[index])
+            _refuse_non_finite(windows, window, recording[index], starts[index])
     return samples, offsets
 
 
 def _buffer(
-    signals: Signals,
+    windows: "WindowArray",
     recording: np.ndarray,
     starts: np.ndarray,
     lengths: np.ndarray,
@@ -44,22 +47,22 @@ def _buffer(
     """Return the buffer, each window's offset, and the distance between channels."""
 
     def array_of(index: int) -> np.ndarray:
-        array = signals.arrays[index]
-        if isinstance(array, Deferred):
+        array = windows.sources[index]
+        if not isinstance(array, np.ndarray):
             if index not in opened:
                 opened.clear()
-                opened[index] = array.read()
+                opened[index] = array.data
             return opened[index]
         return array
 
     def is_usable(array: np.ndarray) -> bool:
-        return array.flags.c_contiguous and array.dtype == signals.dtype
+        return array.flags.c_contiguous and array.dtype == windows.dtype
 
     low, high = int(recording.min()), int(recording.max())
-    if isinstance(signals.arrays, np.ndarray):
-        slab = signals.arrays[low : high + 1]
+    if isinstance(windows.sources, np.ndarray):
+        slab = windows.sources[low : high + 1]
         if is_usable(slab) or slab.size <= 2 * slab.shape[1] * lengths.sum():
-            slab = np.ascontiguousarray(slab, signals.dtype)
+            slab = np.ascontiguousarray(slab, windows.dtype)
             return slab, (recording - low) * slab[0].size + starts, slab.shape[2]
     elif low == high and is_usable(array := array_of(low)):
         return np.asarray(array), starts, array.shape[1]
@@ -70,11 +73,13 @@ def _buffer(
     first = np.flatnonzero(np.concatenate([[True], breaks]))
     last = np.append(first[1:], len(starts)) - 1
     begins, ends = starts[first], starts[last] + lengths[last]
-    read = array_of if signals.on_disk else signals.arrays.__getitem__
+    read = array_of if windows.on_disk else windows.sources.__getitem__
     pieces = list(map(read, recording[first].tolist()))
-    for i in np.flatnonzero(ends - begins < signals.lengths[recording[first]]).tolist():
+    for i in np.flatnonzero(
+        ends - begins < windows.recording_lengths[recording[first]]
+    ).tolist():
         pieces[i] = pieces[i][:, begins[i] : ends[i]]
-    buffer = np.empty((signals.n_channels, (ends - begins).sum()), signals.dtype)
+    buffer = np.empty((windows.n_channels, (ends - begins).sum()), windows.dtype)
     np.concatenate(pieces, axis=1, out=buffer)
     shifts = np.cumsum(ends - begins) - ends
     return buffer, starts + np.repeat(shifts, last - first + 1), buffer.shape[1]
@@ -96,11 +101,11 @@ def _all_finite(
 
 
 def _refuse_non_finite(
-    signals: Signals, window: np.ndarray, recording: int, start: int
+    windows: "WindowArray", window: np.ndarray, recording: int, start: int
 ) -> None:
     for sample, channel in np.argwhere(~np.isfinite(window.T))[:1]:
         found = "NaN" if np.isnan(window[channel, sample]) else "infinity"
-        name = signals.channel_names[channel] if signals.channel_names else channel
+        name = windows.channel_names[channel] if windows.channel_names else channel
         raise ValueError(
             f"Recording {recording} has {found} in channel {name}, at sample "
             f"{start + sample}. Interpolate over the gap, or cut the recording there. "

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sksignal.core._window_array import Block, WindowArray
+from sksignal.core._block import Block
+from sksignal.core._window_array import WindowArray
 from sksignal.utils import kernel
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
 from datetime import datetime, timedelta
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +12,12 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
-from sksignal.utils import check_orders, check_rate
+from sksignal.utils import Channels, channel_indices, check_orders, check_rate
 
 if TYPE_CHECKING:
     import pandas as pd
 
-KNOWN = (
+DETAILS = (
     "sampling_rate",
     "channel_names",
     "conditions",
@@ -29,30 +30,6 @@ KNOWN = (
 CLOCK_NAME = re.compile(
     r"(t|(?i:time|timestamp|index|unnamed: 0))([ _]?\W?[mµu]?s\W?)?"
 )
-
-
-@dataclass(frozen=True)
-class Deferred:
-    """A ``(channels, time)`` array that stays on disk until it is needed.
-
-    ``load`` takes no argument and must pickle, so that it can travel to a worker in
-    place of the samples.
-    """
-
-    load: Callable[[], np.ndarray]
-    shape: tuple[int, ...]
-    dtype: np.dtype
-
-    ndim = 2
-
-    def read(self) -> np.ndarray:
-        data = self.load()
-        if data.shape != self.shape:
-            raise ValueError(
-                f"{self.load} gave {data.shape} samples where it gave {self.shape} "
-                "before. The file has changed: load the recordings again."
-            )
-        return data
 
 
 class Recording(NDArrayOperatorsMixin):
@@ -99,7 +76,8 @@ class Recording(NDArrayOperatorsMixin):
     array([[0., 2.]])
     """
 
-    source: np.ndarray | Deferred
+    shape: tuple[int, ...]  #: ``(channels, time)``.
+    dtype: np.dtype  #: The type of the samples.
     sampling_rate: float | None
     channel_names: list[str] | None
     conditions: dict[str, Any]
@@ -108,10 +86,15 @@ class Recording(NDArrayOperatorsMixin):
     fault_orders: dict[str, float] | None
     name: str | None
     start_time: "pd.Timestamp | float | None"
+    #: The length before any step changed it, which labels per sample still have.
+    original_length: int
+
+    _samples: np.ndarray | Callable[[], np.ndarray]
+    ndim = 2
 
     def __init__(
         self,
-        data: "ArrayLike | Deferred",
+        data: ArrayLike,
         *,
         sampling_rate: float | None = None,
         channel_names: Sequence[str] | None = None,
@@ -130,13 +113,14 @@ class Recording(NDArrayOperatorsMixin):
             fault_orders = _either(fault_orders, data.fault_orders)
             name = _either(name, data.name)
             start_time = _either(start_time, data.start_time)
-            data = data.source
+            vars(self).update(vars(data))
         elif hasattr(data, "columns"):
             if channel_names is None and all(isinstance(c, str) for c in data.columns):
                 channel_names = list(data.columns)
                 _refuse_clock(data)
-            data = np.asarray(data).T
-        self.source = data if isinstance(data, Deferred) else _as_samples(data)
+            self._hold(np.asarray(data).T)
+        else:
+            self._hold(data)
         self.sampling_rate = check_rate(sampling_rate)
         self.channel_names = _check_names(channel_names, self.shape)
         self.conditions = {
@@ -149,22 +133,46 @@ class Recording(NDArrayOperatorsMixin):
         self.name = None if name is None else str(name)
         self.start_time = _check_time(start_time)
 
+    @classmethod
+    def on_disk(
+        cls,
+        load: Callable[[], np.ndarray],
+        shape: tuple[int, ...],
+        dtype: DTypeLike,
+        **known: Any,
+    ) -> "Recording":
+        """Return a recording whose samples are read only when they are needed.
+
+        ``load`` takes no argument and returns a ``(channels, time)`` array. It must
+        pickle, so that it can travel to a worker in place of the samples. ``known``
+        holds the other parameters of :class:`Recording`.
+        """
+        recording = cls(np.broadcast_to(np.zeros((), dtype), shape), **known)
+        recording._samples = load
+        return recording
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether each use of :attr:`data` reads the samples anew."""
+        return callable(self._samples)
+
     @property
     def data(self) -> np.ndarray:
         """The samples as a ``(channels, time)`` array, read now if they are on disk."""
-        return self.source.read() if isinstance(self.source, Deferred) else self.source
+        if not callable(self._samples):
+            return self._samples
+        data = self._samples()
+        if data.shape != self.shape:
+            raise ValueError(
+                f"{self._samples} gave {data.shape} samples where it gave {self.shape} "
+                "before. The file has changed: load the recordings again."
+            )
+        return data
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        """``(channels, time)``."""
-        return self.source.shape
-
-    @property
-    def dtype(self) -> np.dtype:
-        """The type of the samples."""
-        return self.source.dtype
-
-    ndim = 2
+    def details(self) -> dict[str, Any]:
+        """All that is known, as the parameters of :class:`Recording`."""
+        return {name: getattr(self, name) for name in DETAILS}
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -199,7 +207,7 @@ class Recording(NDArrayOperatorsMixin):
         return data
 
     def __repr__(self) -> str:
-        known = {"shape": self.shape} | self._known()
+        known = {"shape": self.shape} | self.details
         known["conditions"] = {
             name: "series" if np.ndim(value) else value
             for name, value in self.conditions.items()
@@ -209,14 +217,32 @@ class Recording(NDArrayOperatorsMixin):
         )
         return f"Recording({', '.join(fields)})"
 
-    def replace(
-        self, data: "ArrayLike | Deferred | None" = None, **known: Any
-    ) -> "Recording":
+    def replace(self, data: ArrayLike | None = None, **details: Any) -> "Recording":
         """Return a recording with other samples or other details, and the rest kept."""
-        return Recording(_either(data, self.source), **self._known() | known)
+        bare = copy(self)
+        vars(bare).update(dict.fromkeys(details), conditions={})
+        if data is not None:
+            bare._hold(data)
+            if bare.shape[1] == self.shape[1]:
+                bare.original_length = self.original_length
+        return Recording(bare, **{"conditions": self.conditions} | details)
 
-    def _known(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in KNOWN}
+    def select(self, channels: Channels) -> "Recording":
+        """Return a recording of these channels, by name or index, in this order."""
+        names = self.channel_names
+        rows = channel_indices(channels, names or [None] * len(self)).tolist()
+        picked = copy(self)
+        picked.shape = len(rows), self.shape[1]
+        picked.channel_names = names and [names[row] for row in rows]
+        picked.units = self.units and [self.units[row] for row in rows]
+        load = partial(_rows_of, self, rows)
+        picked._samples = load if self.is_on_disk else load()
+        return picked
+
+    def _hold(self, data: Any) -> None:
+        self._samples = samples = _as_samples(data)
+        self.shape, self.dtype = samples.shape, samples.dtype
+        self.original_length = samples.shape[1]
 
     def _time_of(self, sample: int) -> Any:
         if self.start_time is None or not sample:
@@ -226,6 +252,10 @@ class Recording(NDArrayOperatorsMixin):
         seconds = sample / self.sampling_rate
         is_number = isinstance(self.start_time, float)
         return self.start_time + (seconds if is_number else timedelta(seconds=seconds))
+
+
+def _rows_of(recording: Recording, rows: list[int]) -> np.ndarray:
+    return recording.data[rows]
 
 
 def _either(given: Any, default: Any) -> Any:

@@ -8,6 +8,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from sksignal.core._forms import pool_rows, window_targets
 from sksignal.core._step import SignalStep
 from sksignal.core._window_array import WindowArray
 from sksignal.core._windows import Windows
@@ -41,7 +42,8 @@ class SequenceClassifier(ClassifierMixin, SignalStep):
         y : array-like
             A label per recording or, for ``Windows``, one per sample.
         groups : array-like of shape (n_recordings,), optional
-            What validation must keep together. By default, each recording.
+            What validation must keep together. By default, the recordings' own
+            ``group``, or else each recording.
 
         Returns
         -------
@@ -54,9 +56,8 @@ class SequenceClassifier(ClassifierMixin, SignalStep):
                 f"{type(self).__name__} requires y to be passed, but the target y is "
                 "None."
             )
-        if isinstance(X, Windows):
-            y = X.labels(y)
-            groups = None if groups is None else X.expand(groups, "groups")
+        y, groups = window_targets(X, y, groups)
+        groups = windows.groups if groups is None else groups
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None)
         check_classification_targets(y)
         groups = windows.recording if groups is None else np.asarray(groups)
@@ -72,8 +73,7 @@ class SequenceClassifier(ClassifierMixin, SignalStep):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return each class's probability, averaged over a recording's windows."""
         windows = self._check_input(X, reset=False)
-        proba = self._window_proba(windows)
-        return X.pool(proba) if isinstance(X, Windows) else proba
+        return pool_rows(X, self._window_proba(windows))
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the most probable class of each recording."""

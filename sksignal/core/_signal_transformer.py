@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import TransformerMixin
 
+from sksignal.core._block import Block
 from sksignal.core._forms import in_form_of
 from sksignal.core._step import SignalStep
-from sksignal.core._window_array import Block, WindowArray
+from sksignal.core._window_array import WindowArray
 
 
 class SignalOutputStep(TransformerMixin, SignalStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -40,7 +41,8 @@ class SignalTransformer(SignalOutputStep):
 
     A subclass supplies ``_compute``. It may check its parameters in ``_fit`` and every
     input in ``_check_windows``, and says so if it changes the channels, the length or
-    the rate.
+    the rate. Output of another length must span the same time as the input: conditions
+    and labels per sample are carried over on that basis.
     """
 
     def _fit(self, windows: WindowArray, y: Any) -> None:

@@ -4,20 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from sksignal.core._estimator import Estimator
 from sksignal.core._forms import as_window_array
-from sksignal.core._signals import IN_A_FOLD, differ
 from sksignal.core._window_array import WindowArray
-from sksignal.utils import check_rate
+from sksignal.utils import IN_A_FOLD, check_rate, same_rate
 
 # Recordings may change in length after fit, but a table this narrow holds no signals.
 NARROW_TABLE = 16
 
 
-class SignalStep(BaseEstimator):
+class SignalStep(Estimator):
     """Base of the estimators that read signals, lazily if they are given windows.
 
     A subclass may have a ``sampling_rate`` parameter, which serves for bare arrays.
@@ -29,9 +28,12 @@ class SignalStep(BaseEstimator):
     sampling_rate_ : float or None
     n_features_in_ : int
         The width of ``X`` if it was 2D, and otherwise the number of channels.
+    fitted_on_table_ : bool
+        Whether ``X`` was 2D.
     """
 
     _allow_complex = False
+    _takes_any_rate = False
 
     def _check_input(self, X: Any, *, reset: bool) -> WindowArray:
         """Validate ``X``, and return it with the rate and names that apply to it."""
@@ -40,12 +42,17 @@ class SignalStep(BaseEstimator):
                 f"This {type(self).__name__} instance is not fitted yet. Call 'fit' "
                 "before using it."
             )
-        windows = as_window_array(X, allow_complex=self._allow_complex)
-        is_table = windows.signals.is_table and windows.step is None
+        channels = None if reset else self.channel_names_in_
+        windows = as_window_array(X, channels=channels, any_rate=self._takes_any_rate)
+        if windows.dtype.kind == "c" and not self._allow_complex:
+            raise ValueError(
+                "Complex data not supported. If X holds spectra, start with InverseFFT."
+            )
+        is_table = windows.is_table and windows.step is None
         width = int(windows.lengths[0]) if is_table else windows.n_channels
         if reset:
             self._remember(windows)
-            self.n_features_in_, self._fitted_on_table = width, is_table
+            self.n_features_in_, self.fitted_on_table_ = width, is_table
         else:
             is_table &= not isinstance(X, list | tuple)
             self._compare(windows, width if is_table else None)
@@ -65,7 +72,11 @@ class SignalStep(BaseEstimator):
 
     def _remember(self, windows: WindowArray) -> None:
         given = check_rate(getattr(self, "sampling_rate", None))
-        if given and windows.sampling_rate and differ(given, windows.sampling_rate):
+        if (
+            given
+            and windows.sampling_rate
+            and not same_rate(given, windows.sampling_rate)
+        ):
             raise ValueError(
                 f"{type(self).__name__} has sampling_rate={given:g}, but the "
                 f"recordings say {windows.sampling_rate:g} Hz. Leave the parameter out."
@@ -77,7 +88,7 @@ class SignalStep(BaseEstimator):
     def _compare(self, windows: WindowArray, width: int | None) -> None:
         name, expected = type(self).__name__, self.n_features_in_
         if (
-            self._fitted_on_table
+            self.fitted_on_table_
             and width not in (None, expected)
             and min(width or 0, expected) < NARROW_TABLE
         ):
@@ -86,23 +97,24 @@ class SignalStep(BaseEstimator):
                 "as input. A 2D X is (recordings, time); if these recordings really "
                 "have another length, pass them as a list."
             )
+        names, fitted_names = windows.channel_names, self.channel_names_in_
+        if names and fitted_names and names != fitted_names:
+            raise ValueError(
+                f"The recordings have the channels {names}, but {name} was fitted on "
+                f"{fitted_names}. Pass recordings that have all of those."
+            )
         if windows.n_channels != self.n_channels_in_:
             raise ValueError(
                 f"The recordings have {windows.n_channels} channels, but {name} was "
                 f"fitted on {self.n_channels_in_}. Pass the same channels, as a list "
                 "of (channels, time) recordings."
             )
-        names, fitted_names = windows.channel_names, self.channel_names_in_
-        if names and fitted_names and names != fitted_names:
-            raise ValueError(
-                f"The recordings have the channels {names}, but {name} was fitted on "
-                f"{fitted_names}. Pass the same channels, in the same order."
-            )
         rate, fitted_rate = windows.sampling_rate, self.sampling_rate_
-        if rate and fitted_rate and differ(rate, fitted_rate):
+        if rate and fitted_rate and not same_rate(rate, fitted_rate):
             raise ValueError(
                 f"The recordings have a sampling rate of {rate:g} Hz, but {name} was "
-                f"fitted at {fitted_rate:g} Hz. Resample them, or fit again."
+                f"fitted at {fitted_rate:g} Hz. Put Resampler({fitted_rate:g}) at the "
+                "start of the pipeline, and fit it again."
             )
 
     def _require_rate(self, purpose: str) -> float:
@@ -140,7 +152,7 @@ def require_length(windows: WindowArray, minimum: int, need: str, fix: str) -> N
     if windows.step is not None:
         subject = "The windows have"
     elif windows.n_channels > length or (
-        windows.signals.is_table and len(windows) > 10 * length
+        windows.is_table and len(windows) > 10 * length
     ):
         fix += " If the data is (time, channels), transpose it."
     elif windows.is_ragged:

@@ -1,19 +1,26 @@
 """The lazy array of windows that every signal step reads, block by block."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from sksignal.core._block import Block, Rows
 from sksignal.core._loading import load_windows
-from sksignal.core._signals import Signals
-from sksignal.utils import kernel, thread_count, thread_map
+from sksignal.utils import (
+    IN_A_FOLD,
+    is_per_sample,
+    label_rows,
+    stretch_labels,
+    thread_count,
+    thread_map,
+)
 
 Result = TypeVar("Result")
-Rows = slice | np.ndarray
 
 # Samples in a block: few enough to stay in cache, enough to dwarf Python's overhead.
 BLOCK_SAMPLES = 2**18
@@ -28,37 +35,37 @@ class WindowArray:
     their samples from their parent's whenever a block is read.
     """
 
-    signals: Signals
+    # The user's samples: a 3D array, or a list of arrays and of recordings on disk.
+    sources: Any
+    recording_lengths: np.ndarray
     recording: np.ndarray  # the recording that each window comes from
     starts: np.ndarray
     spans: np.ndarray  # each window's length in its recording
     lengths: np.ndarray  # and after the functions applied since
     n_channels: int
-    sampling_rate: float | None
-    channel_names: list[str] | None
-    dtype: np.dtype
+    dtype: np.dtype  # what the samples are converted to, block by block
+    sampling_rate: float | None = None
+    channel_names: list[str] | None = None
+    recordings: list | None = None  # the items of X, if any of them is a Recording
+    conditions: list[dict[str, Any]] | None = None  # of each recording
+    original_lengths: np.ndarray | None = None  # for arrays, which cannot carry theirs
+    is_table: bool = False  # came as (recordings, time)
+    on_disk: bool = False
     step: int | None = None  # the usual distance between starts
     parent: "WindowArray | None" = None
     parent_rows: np.ndarray | None = None
-    function: "Callable[[Block], np.ndarray] | None" = None
+    function: Callable[[Block], np.ndarray] | None = None
 
     ndim = 3
 
     @classmethod
-    def whole(cls, signals: Signals) -> "WindowArray":
+    def whole(
+        cls, sources: Any, lengths: np.ndarray, dtype: np.dtype, **known: Any
+    ) -> "WindowArray":
         """Return each recording as one window."""
-        recording = np.arange(len(signals))
-        return cls(
-            signals,
-            recording,
-            np.zeros_like(recording),
-            signals.lengths,
-            signals.lengths,
-            signals.n_channels,
-            signals.sampling_rate,
-            signals.channel_names,
-            signals.dtype,
-        )
+        recording = np.arange(len(lengths))
+        where = recording, np.zeros_like(recording), lengths, lengths
+        return cls(sources, lengths, *where, len(sources[0]), dtype, **known)
 
     def __len__(self) -> int:
         return len(self.recording)
@@ -82,27 +89,46 @@ class WindowArray:
     @property
     def condition_names(self) -> list[str]:
         """The conditions that any recording has."""
-        known = self.signals.conditions or []
+        known = self.conditions or []
         return list({name: None for conditions in known for name in conditions})
 
-    def known(self, field: str) -> list:
+    def known(self, field: str, rows: Rows = slice(None)) -> list:
         """Return a field of ``Recording`` for each window, or None where unknown."""
-        items = self.signals.items or [None] * len(self.signals)
-        return [getattr(items[i], field, None) for i in self.recording.tolist()]
+        recording = self.recording[rows].tolist()
+        if self.recordings is None:
+            return [None] * len(recording)
+        return [getattr(self.recordings[index], field, None) for index in recording]
 
     @property
     def groups(self) -> np.ndarray | None:
-        """The group of each window's recording, or None if no recording has one."""
-        groups = [getattr(item, "group", None) for item in self.signals.items or []]
-        if all(group is None for group in groups):
-            return None
-        if None in groups:
-            raise ValueError(
-                f"Recording {groups.index(None)} has no group, but others have. Give "
-                "every recording a group, or pass groups=."
+        """A number for the group of each window's recording, if there are groups."""
+        groups = group_numbers(self.recordings or [])
+        return None if groups is None else groups[self.recording]
+
+    def has_sample_labels(self, y: Any) -> bool:
+        """Tell whether ``y`` has a label per sample, not one per recording."""
+        original = self.original_lengths
+        if original is None and self.recordings:
+            original = np.array(
+                [getattr(item, "original_length", -1) for item in self.recordings]
             )
-        codes = {group: code for code, group in enumerate(dict.fromkeys(groups))}
-        return np.array([codes[group] for group in groups])[self.recording]
+        return is_per_sample(y, self.recording_lengths, original)
+
+    def sample_labels(self, y: Any) -> list[np.ndarray]:
+        """Return labels per sample, carried over to each recording's present length."""
+        rows = map(np.asarray, label_rows(y))
+        return list(map(stretch_labels, rows, self.recording_lengths.tolist()))
+
+    def condition_of(self, name: str, recording: int) -> Any:
+        """Return one recording's number or series."""
+        known = self.conditions[recording] if self.conditions else {}
+        if name not in known:
+            raise ValueError(
+                f"Recording {recording} has no condition {name!r} (it has "
+                f"{list(known) or 'none'}). Pass Recording(data, conditions="
+                f"{{{name!r}: ...}}), or load_recordings(..., conditions=[{name!r}])."
+            )
+        return known[name]
 
     def condition(self, name: str, rows: Rows = slice(None)) -> np.ndarray:
         """Return a condition's mean in each window."""
@@ -114,7 +140,7 @@ class WindowArray:
         means = np.empty(len(recording))
         edges = [0, *(np.flatnonzero(np.diff(recording)) + 1), len(recording)]
         for run in map(slice, edges[:-1], edges[1:]):
-            value = self.signals.condition(name, recording[run.start])
+            value = self.condition_of(name, recording[run.start])
             if not isinstance(value, float):
                 begins = starts[run] - starts[run].min()
                 ends = begins + spans[run]
@@ -139,20 +165,20 @@ class WindowArray:
         )
 
     def apply(
-        self, function: "Callable[[Block], np.ndarray]", **changes: Any
+        self, function: Callable[[Block], np.ndarray], **changes: Any
     ) -> "WindowArray":
         """Return ``function`` of the windows, lazily; ``changes`` describe it."""
         return replace(
             self, parent=self, parent_rows=None, function=function, **changes
         )
 
-    def block(self, rows: Rows, opened: dict | None = None) -> "Block":
+    def block(self, rows: Rows, opened: dict | None = None) -> Block:
         """Read a few windows. ``opened`` is a cache of open recordings."""
         opened = {} if opened is None else opened
         lengths = np.array(self.lengths[rows])
         if self.parent is None:
             where = self.recording[rows], self.starts[rows]
-            samples, offsets = load_windows(self.signals, *where, lengths, opened)
+            samples, offsets = load_windows(self, *where, lengths, opened)
             return Block(self, rows, samples, offsets, lengths)
         theirs = rows if self.parent_rows is None else self.parent_rows[rows]
         block = self.parent.block(theirs, opened)
@@ -164,7 +190,7 @@ class WindowArray:
         return Block(self, rows, samples, offsets, lengths)
 
     def map_blocks(
-        self, function: "Callable[[Block], Result]", *, in_place: bool = False
+        self, function: Callable[[Block], Result], *, in_place: bool = False
     ) -> list[Result]:
         """Apply ``function`` to cache-sized blocks of equal length, on all cores.
 
@@ -184,20 +210,37 @@ class WindowArray:
         tasks = [blocks[i : i + size] for i in range(0, len(blocks), size)]
         return [result for task in thread_map(run, tasks) for result in task]
 
+    def fill(
+        self, function: Callable[[Block], np.ndarray], *, in_place: bool = False
+    ) -> np.ndarray:
+        """Gather a row per window from ``function`` of each block, in our type."""
+        table: Any = None
+        lock = Lock()
+
+        def store(block: Block) -> None:
+            nonlocal table
+            rows = function(block)
+            with lock:  # the first block to finish tells the width
+                if table is None:
+                    table = np.empty((len(self), *rows.shape[1:]), self.dtype)
+            table[block.rows] = rows
+
+        self.map_blocks(store, in_place=in_place)
+        return table
+
     def check_finite(self) -> None:
         """Raise now for NaN or infinity. Files are checked as they are read."""
-        if self.step is None and not self.signals.on_disk:
-            recordings = WindowArray.whole(self.signals)
-            recordings.map_blocks(lambda block: None, in_place=True)
+        if self.parent is not None:
+            self.parent.check_finite()
+        elif self.step is None and not self.on_disk:
+            self.map_blocks(lambda block: None, in_place=True)
 
     def stack(self, rows: Rows | None = None) -> np.ndarray:
         """Return the windows, or a batch of them, as a new array."""
-        shape = self.shape
+        self.shape  # noqa: B018 (it raises for ragged recordings)
         if rows is not None:
             return np.require(self.block(rows).data, requirements="W")
-        stacked = np.empty(shape, self.dtype)
-        self.map_blocks(lambda block: stacked.__setitem__(block.rows, block.data))
-        return stacked
+        return self.fill(lambda block: block.data)
 
     def __array__(
         self, dtype: DTypeLike | None = None, copy: bool | None = None
@@ -230,7 +273,7 @@ class WindowArray:
 
     def _block_size(self, row: int, in_place: bool) -> int:
         length = int(max(self.spans[row], self.lengths[row]))
-        per_channel = BLOCK_SAMPLES // max(self.n_channels, self.signals.n_channels)
+        per_channel = BLOCK_SAMPLES // max(self.n_channels, len(self.sources[0]))
         if in_place and self.parent is None and self.step and self.step < length:
             # A row of results weighs about as much as 32 samples. Covering two
             # lengths keeps the cost per window flat however long the windows are.
@@ -238,86 +281,15 @@ class WindowArray:
         return max(per_channel // max(length, 16), 1)
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
-    """A few windows, ready to be read.
-
-    Most steps use :attr:`data`, and get windows of one :attr:`length`. Kernels that
-    read in place find window ``i`` of channel ``c`` at
-    ``samples[offsets[i, c] :][: lengths[i]]``.
-    """
-
-    windows: WindowArray
-    rows: Rows
-    samples: np.ndarray
-    offsets: np.ndarray
-    lengths: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.offsets)
-
-    @property
-    def length(self) -> int:
-        return int(self.lengths[0])
-
-    @property
-    def sampling_rate(self) -> float | None:
-        return self.windows.sampling_rate
-
-    @property
-    def indices(self) -> np.ndarray:
-        """``rows`` as an array."""
-        if isinstance(self.rows, slice):
-            return np.arange(*self.rows.indices(len(self.windows)))
-        return self.rows
-
-    @cached_property
-    def data(self) -> np.ndarray:
-        """The read-only, contiguous ``(windows, channels, length)`` array."""
-        data = _gather(self.samples, self.offsets, self.length)
-        return data.reshape(*self.offsets.shape, self.length)
-
-    def select(self, channels: np.ndarray) -> "Block":
-        """Return the block with only these channels."""
-        return replace(self, offsets=self.offsets.take(channels, axis=1))
-
-    def condition(self, name: str) -> np.ndarray:
-        """Return a condition's mean in each window."""
-        return self.windows.condition(name, self.rows)
-
-    def known(self, field: str) -> list:
-        """Return a field of ``Recording`` for each window, or None where unknown."""
-        return self.windows.take(self.rows).known(field)
-
-    def condition_series(self, name: str) -> np.ndarray | None:
-        """Return a condition as ``(windows, length)``, or None if it never varies."""
-        windows = self.windows
-        values = [
-            windows.signals.condition(name, index)
-            for index in windows.recording[self.rows].tolist()
-        ]
-        if all(isinstance(value, float) for value in values):
-            return None
-        series = np.empty((len(self), windows.spans[self.rows][0]))
-        starts = windows.starts[self.rows]
-        for row, value, start in zip(series, values, starts, strict=True):
-            row[:] = value[start : start + len(row)] if np.ndim(value) else value
-        return series
-
-
-def _gather(samples: np.ndarray, offsets: np.ndarray, length: int) -> np.ndarray:
-    offsets = offsets.reshape(-1)
-    if _is_packed(offsets, length):
-        return samples[offsets[0] : offsets[-1] + length]
-    shape = len(samples) - length + 1, length
-    data = np.ndarray(shape, samples.dtype, samples, 0, samples.strides * 2)[offsets]
-    data.flags.writeable = False
-    return data
-
-
-@kernel
-def _is_packed(offsets: np.ndarray, length: int) -> bool:
-    i = 1
-    while i < len(offsets) and offsets[i] == offsets[i - 1] + length:
-        i += 1
-    return i == len(offsets)
+def group_numbers(recordings: Iterable) -> np.ndarray | None:
+    """Number the recordings' own groups, unless there are fewer than two."""
+    groups = [getattr(item, "group", None) for item in recordings]
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    if len(numbers) < 2:
+        return None
+    if None in numbers:
+        raise ValueError(
+            f"Recording {groups.index(None)} has no group, but others have. Give every "
+            f"recording a group, or pass groups=. {IN_A_FOLD}"
+        )
+    return np.array([numbers[group] for group in groups])

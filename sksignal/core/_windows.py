@@ -7,11 +7,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from sksignal.core._signals import IN_A_FOLD
 from sksignal.core._window_array import WindowArray
 from sksignal.utils import (
-    is_per_sample,
-    label_rows,
+    IN_A_FOLD,
     warn_of_lost_classes,
     window_labels,
 )
@@ -45,7 +43,7 @@ class Windows:
     has_copies: bool = False
 
     def __len__(self) -> int:
-        return len(self.array.signals)
+        return len(self.array.recording_lengths)
 
     @property
     def recording(self) -> np.ndarray:
@@ -70,11 +68,11 @@ class Windows:
         """Return a label per window, from one per recording or one per sample."""
         if not self.has_sample_labels(y):
             return self.expand(y, "y")
-        rows = label_rows(y)
+        rows = self.array.sample_labels(y)
         spans = zip(self.split(self.starts), self.split(self.array.spans), strict=True)
         kept = np.concatenate(
             [
-                window_labels(np.asarray(labels), starts, lengths[0], self.label)
+                window_labels(labels, starts, lengths[0], self.label)
                 for labels, (starts, lengths) in zip(rows, spans, strict=True)
             ]
         )
@@ -83,7 +81,7 @@ class Windows:
 
     def has_sample_labels(self, y: Any) -> bool:
         """Tell whether ``y`` has a label per sample, not one per recording."""
-        return is_per_sample(y, self.array.signals.lengths)
+        return self.array.has_sample_labels(y)
 
     def expand(self, values: Any, name: str = "values") -> np.ndarray:
         """Repeat a value per recording, such as a weight, for each of its windows."""

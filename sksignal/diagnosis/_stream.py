@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier, is_outlier_detector
+from sklearn.base import is_outlier_detector
 
 from sksignal.core import Recording
 from sksignal.diagnosis._stream_buffer import StreamBuffer
-from sksignal.pipeline import cut_model
-from sksignal.utils import check_count
-from sksignal.windowing import SlidingWindow
+from sksignal.pipeline import WindowModel
+from sksignal.utils import check_count, score_method
 
 
 class StreamMonitor:
@@ -22,8 +21,9 @@ class StreamMonitor:
     Parameters
     ----------
     model : estimator
-        A fitted pipeline with a ``SlidingWindow``, a search over one, or a
-        ``SignalClassifier``. Steps before the window must work sample by sample.
+        A fitted pipeline with a ``SlidingWindow``, a ``SignalClassifier``, or a
+        search, calibration or other wrapper around one. Steps before the window must
+        work sample by sample.
     debounce : int, default=1
         If above 1, answers get a ``state`` column, which changes only after this many
         windows in a row have the same new label.
@@ -50,19 +50,17 @@ class StreamMonitor:
     def __init__(self, model: Any, *, debounce: int = 1) -> None:
         self.model = model
         self.debounce = check_count(debounce, "debounce")
-        head, tail = cut_model(model)
-        self._head = _steps(head)
-        *self._transformers, self._last = _steps(tail) or [None]
-        self._window = _find_window(self._head)
-        self._channel_names = list(self._head[0].get_feature_names_out())
-        if not hasattr(self._last, "predict"):
+        self._halves = halves = WindowModel(model)
+        _check_head(halves.head)
+        self._channel_names = list(halves.head[0].get_feature_names_out())
+        if not hasattr(halves.tail, "predict"):
             raise ValueError(
                 "The model's last step has no predict. End it with a classifier or an "
                 "outlier detector; LocalOutlierFactor needs novelty=True."
             )
-        self._score_method, self._score_names = _scores_of(self._last)
+        self._score_names = _score_names(halves.tail)
         scores = np.empty((0, len(self._score_names)))
-        labels = getattr(self._last, "classes_", np.empty(0, int))[:0]
+        labels = getattr(halves.tail, "classes_", np.empty(0, int))[:0]
         self._nothing = self._table(np.empty(0, int), labels, scores)
         self.reset()
 
@@ -92,19 +90,24 @@ class StreamMonitor:
             detector is negative when abnormal. A window that holds NaN, infinity
             or the overload code 9.9e37 has a missing label and scores.
         """
-        chunk = Recording(chunk)
-        self._check(chunk)
+        chunk = self._checked(Recording(chunk))
         buffer = self._buffer.extended(
             chunk.data, chunk.conditions | (conditions or {})
         )
-        length, step = self._window.length, self._window.step or self._window.length
+        length, step = (
+            self._halves.window.length,
+            self._halves.window.step or self._halves.window.length,
+        )
         starts = np.arange(0, len(buffer) - length + 1, step)
         answers = self._answer(buffer, starts) if len(starts) else self._nothing.copy()
         self._buffer = buffer.advanced(len(starts) * step)
         return answers
 
-    def _check(self, chunk: Recording) -> None:
-        first = self._head[0]
+    def _checked(self, chunk: Recording) -> Recording:
+        first = self._halves.head[0]
+        names, wanted = chunk.channel_names, first.channel_names_in_
+        if names and wanted and names != wanted and set(wanted) <= set(names):
+            chunk = chunk.select(wanted)
         if len(chunk) != first.n_channels_in_:
             raise ValueError(
                 f"The chunk has the shape {chunk.shape}, but the model was fitted on "
@@ -112,24 +115,23 @@ class StreamMonitor:
             )
         if chunk.shape[1] and (chunk.channel_names or chunk.sampling_rate):
             first._check_input([chunk], reset=False)
+        return chunk
 
     def _answer(self, buffer: StreamBuffer, starts: np.ndarray) -> pd.DataFrame:
-        is_sound = buffer.sound_windows(starts, self._window.length)
+        is_sound = buffer.sound_windows(starts, self._halves.window.length)
         labels: Any = np.full(len(starts), None)
         scores = np.full((len(starts), len(self._score_names)), np.nan)
         if is_sound.any():
-            X: Any = [buffer.recording(self._channel_names)]
-            for step in self._head:
-                X = step.transform(X)
-            X = X.array.take(np.flatnonzero(is_sound))  # and none that covers the end
-            for step in self._transformers:
-                X = step.transform(X)
+            recording = buffer.recording(self._channel_names)
+            X = self._halves.windows([recording]).array
+            if len(X) > is_sound.sum():  # or the window covers the buffer to its end
+                X = X.take(np.flatnonzero(is_sound))
+            answers, found = self._halves.answer(X)
             if is_sound.all():
-                labels = self._last.predict(X)
+                labels = answers
             else:
-                labels[is_sound] = self._last.predict(X)
-            if self._score_method:
-                found = getattr(self._last, self._score_method)(X)
+                labels[is_sound] = answers
+            if found is not None:
                 scores[is_sound] = found.reshape(len(found), -1)
         return self._table(buffer.position + starts, labels, scores)
 
@@ -153,29 +155,23 @@ class StreamMonitor:
         return self.state
 
 
-def _steps(pipeline: Any) -> list:
-    return [step for _, step in pipeline.steps if step != "passthrough"]
+def _check_head(head: list) -> None:
+    for step in head[:-1]:
+        if not getattr(step, "is_pointwise", False):
+            raise ValueError(
+                f"{type(step).__name__} stands before the window and needs the whole "
+                "recording, which a stream never has. Move it after SlidingWindow, and "
+                "fit the model again."
+            )
 
 
-def _find_window(head: list) -> SlidingWindow:
-    step, *later = head
-    if isinstance(step, SlidingWindow):
-        return step
-    if not getattr(step, "is_pointwise", False):
-        raise ValueError(
-            f"{type(step).__name__} stands before the window and needs the whole "
-            "recording, which a stream never has. Move it after SlidingWindow, and fit "
-            "the model again."
-        )
-    return _find_window(later)
-
-
-def _scores_of(last: Any) -> tuple[str | None, list[str]]:
-    """Return the method that scores a window, and a name for each of its columns."""
-    if is_classifier(last) and hasattr(last, "predict_proba"):
-        return "predict_proba", [f"proba_{name}" for name in last.classes_]
-    if not hasattr(last, "decision_function"):
-        return None, []
-    if is_outlier_detector(last) or len(last.classes_) == 2:
-        return "decision_function", ["score"]
-    return "decision_function", [f"score_{name}" for name in last.classes_]
+def _score_names(model: Any) -> list[str]:
+    """Name each column of the model's scores."""
+    method = score_method(model)
+    if method == "predict_proba":
+        return [f"proba_{name}" for name in model.classes_]
+    if method is None:
+        return []
+    if is_outlier_detector(model) or len(model.classes_) == 2:
+        return ["score"]
+    return [f"score_{name}" for name in model.classes_]

@@ -1,6 +1,5 @@
 """Features less their trend over speed or load."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -11,10 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 from sksignal.core import (
     SignalStep,
     WindowArray,
-    Windows,
     check_averaging,
     condition_key,
+    pool_rows,
+    window_targets,
 )
+from sksignal.exceptions import DataWarning, warn
 from sksignal.utils import check_choices, check_count, check_number
 
 # Keeps a slope near 0 where the condition hardly varies within any class.
@@ -98,9 +99,8 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
         check_count(self.max_degree, "max_degree")
         check_number(self.extrapolation, "extrapolation", allow_zero=True)
         windows = self._check_input(X, reset=True)
-        if isinstance(X, Windows):
-            check_averaging(X, y, type(self).__name__)
-            y = None if y is None else X.labels(y)
+        check_averaging(X, y, type(self).__name__)
+        y, _ = window_targets(X, y)
         self._fit_ranges(windows)
         self.transformer_ = clone(self.transformer)
         table = self._check_table(self.transformer_.fit_transform(windows, y), windows)
@@ -124,7 +124,7 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
         return np.array([*names, *appended], dtype=object)
 
     def _check_table(self, output: Any, windows: WindowArray) -> np.ndarray:
-        if isinstance(output, Windows) or np.ndim(output) != 2:
+        if getattr(output, "ndim", None) != 2:
             raise TypeError(
                 f"ConditionNormalizer needs a table, but {self.transformer!r} returns "
                 "signals. Give it a feature transformer, such as FFTBandMean(log=True)."
@@ -138,10 +138,10 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
             wanted: Any = [self.conditions] if is_one else self.conditions
             names = check_choices(list(map(condition_key, wanted)), "conditions", names)
         if not names:
-            warnings.warn(
+            warn(
                 "The recordings have no conditions, so there is no trend to remove. "
                 "Pass Recording(data, conditions={'rpm': ...}).",
-                stacklevel=4,
+                DataWarning,
             )
         values = {name: windows.condition(name) for name in names}
         self.conditions_ = [name for name in names if _varies(values[name])]
@@ -194,9 +194,7 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
         residuals = table - self.intercept_ - basis @ self.coef_
         if self.append_conditions:
             residuals = np.c_[residuals, basis[:, : len(self.conditions_)]]
-        if isinstance(X, Windows):
-            residuals = X.pool(residuals)
-        return residuals.astype(table.dtype, copy=False)
+        return pool_rows(X, residuals).astype(table.dtype, copy=False)
 
 
 def _varies(values: np.ndarray) -> bool:

@@ -91,6 +91,9 @@ class ConvolutionFeatures(FeatureTransformer):
             moments = rng.randint(len(response), size=N_THRESHOLDS)
             self.thresholds_[channel, i] = response[moments] + MARGIN
 
+    def _follows_length(self) -> bool:
+        return True  # the padded ends weigh less in a longer signal
+
     def _feature_names(self) -> list[str]:
         return [
             f"filter{i}_spacing{spacing}_above{threshold}"

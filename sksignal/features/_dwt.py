@@ -99,7 +99,7 @@ class DWTFeatures(FeatureTransformer):
         )
 
     def _follows_length(self) -> bool:
-        return not {"energy", "entropy"}.isdisjoint(self.statistics_)
+        return True
 
     def _feature_names(self) -> list[str]:
         bands = [f"a{self.level_}"] if self.approximation else []

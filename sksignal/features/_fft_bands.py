@@ -15,9 +15,9 @@ class FFTBandMean(FeatureTransformer):
     """The mean of the single-sided amplitude spectrum in each frequency band.
 
     A sine on a bin has its own amplitude there, under any taper. A band holds its
-    lower edge and not its upper one, except at the Nyquist frequency. The level of
-    broadband noise falls with the root of the length, so cut recordings of very
-    different lengths into windows first.
+    lower edge and not its upper one, except at the Nyquist frequency. A signal that is
+    longer than the shortest at fit gives the mean over segments of that length, so the
+    level of noise does not depend on the length.
 
     Parameters
     ----------
@@ -32,9 +32,8 @@ class FFTBandMean(FeatureTransformer):
     sampling_rate : float, optional
         In Hz, for bare arrays.
     n_fft : int, optional
-        Pad each signal with zeros to this length. With ``band_bins`` the default is
-        the longest signal at fit, so that a band always means the same frequencies.
-        Padding spreads an offset, such as gravity, over all bands: remove it first.
+        Pad each signal with zeros to this length. Padding spreads an offset, such as
+        gravity, over all bands: remove it first.
     window : str or tuple, optional
         A taper that :func:`scipy.signal.get_window` knows, such as ``"hann"``.
     log : bool, default=False
@@ -89,15 +88,14 @@ class FFTBandMean(FeatureTransformer):
         if self.window is not None:
             taper(self.window, 8)  # an unknown name fails here
         self.n_fft_ = None if self.n_fft is None else check_count(self.n_fft, "n_fft")
-        longest = self.n_fft_ or int(windows.lengths.max())
+        n_fft = self.n_fft_ or int(windows.lengths.min())
 
         if self.edges is not None:
             self.edges_ = self._given_edges()
             return
         if self.band_bins is not None:
-            self.n_fft_ = longest
-            width = check_count(self.band_bins, "band_bins") / longest
-            n_bands = longest // 2 // self.band_bins + 1
+            width = check_count(self.band_bins, "band_bins") / n_fft
+            n_bands = n_fft // 2 // self.band_bins + 1
         elif self.band_hz is not None:
             width = check_number(self.band_hz, "band_hz") / self._require_rate(
                 "band_hz"
@@ -106,10 +104,14 @@ class FFTBandMean(FeatureTransformer):
         else:
             n_bands = check_count(self.n_bands, "n_bands")
             width = 0.5 / n_bands
-        if n_bands > longest // 2 + 1:
-            raise _too_narrow(longest, f"too few for {n_bands} bands")
+        if n_bands > n_fft // 2 + 1:
+            raise _too_narrow(
+                n_fft,
+                f"too few for {n_bands} bands in recording "
+                f"{windows.recording[windows.lengths.argmin()]}",
+            )
         self.edges_ = np.append(np.arange(n_bands) * width, 0.5)
-        if self.band_hz is not None and np.ptp(self._bins(longest)[-2:]) == 0:
+        if self.band_hz is not None and np.ptp(self._bins(n_fft)[-2:]) == 0:
             self.edges_ = np.delete(self.edges_, -2)  # a sliver that holds no bin
 
     def _given_edges(self) -> np.ndarray:
@@ -131,14 +133,11 @@ class FFTBandMean(FeatureTransformer):
         return bins
 
     def _check_windows(self, windows: WindowArray) -> None:
-        lengths = np.unique(
-            windows.lengths if windows.is_ragged else windows.lengths[0]
-        )
+        lengths = np.unique(self.segment_length_ or windows.lengths)
         if self.n_fft_ and lengths[-1] > self.n_fft_:
             raise ValueError(
-                f"Recording {windows.recording[windows.lengths.argmax()]} gives a "
-                f"signal of {lengths[-1]} samples, more than n_fft={self.n_fft_}. "
-                "Raise n_fft, or cut the recordings with SlidingWindow."
+                f"The signals have {lengths[-1]} samples, more than n_fft="
+                f"{self.n_fft_}. Raise n_fft, or cut them with SlidingWindow."
             )
         narrowest = np.diff(self.edges_).min()
         for length in (

@@ -175,7 +175,7 @@ class OrderFeatures(FeatureTransformer):
                 )
 
     def _uses_condition(self, windows: WindowArray) -> bool:
-        conditions = windows.signals.conditions or []
+        conditions = windows.conditions or []
         return self.rpm is None or any("rpm" in known for known in conditions)
 
     def _turns_per_sample(self, windows: WindowArray, rows: Any) -> np.ndarray:

@@ -30,6 +30,10 @@ PAPER_STATISTICS = (
     "moment4_over_rms4",
 )
 STATISTICS = (*PAPER_STATISTICS, "std", "skewness", "kurtosis", "peak", "crest_factor")
+# These grow with the length of a noisy signal.
+EXTREMES = {
+    name for name in STATISTICS if name.startswith(("max", "min", "peak", "crest"))
+}
 _INDEX = {name: i for i, name in enumerate(STATISTICS)} | {
     f"T{i + 1}": i for i in range(len(PAPER_STATISTICS))
 }
@@ -40,6 +44,10 @@ class TimeStatsFeatures(FeatureTransformer):
 
     Overlapping windows share their sums, so the cost of a window does not grow with
     its length. A ratio of 0/0 is 0.
+
+    The extremes of noise grow with its length. So for a signal that is longer than the
+    shortest at fit, the maximum, the minimum, the peaks and their ratios are means over
+    segments of that shortest length.
 
     Parameters
     ----------
@@ -83,6 +91,7 @@ class TimeStatsFeatures(FeatureTransformer):
     """
 
     _reads_in_place = True
+    _shortest_share = 0.0  # mirroring changes no extreme
 
     def __init__(
         self, features: Sequence[str] | None = None, *, channels: Any = None
@@ -91,9 +100,20 @@ class TimeStatsFeatures(FeatureTransformer):
         self.channels = channels
 
     def _fit(self, windows: WindowArray, y: Any) -> None:
+        self.statistics_ = np.array(self._indices())
+
+    def _indices(self) -> list[int]:
         names = PAPER_STATISTICS if self.features is None else self.features
-        names = check_choices(names, "features", _INDEX)
-        self.statistics_ = np.array([_INDEX[name] for name in names])
+        return [_INDEX[name] for name in check_choices(names, "features", _INDEX)]
+
+    def _follows_length(self) -> bool:
+        return any(STATISTICS[index] in EXTREMES for index in self._indices())
+
+    def _compute_in_segments(self, block: Block) -> np.ndarray:
+        whole = self._compute(block).reshape(len(block), -1)
+        is_extreme = [name in EXTREMES for name in self._feature_names()]
+        is_extreme *= len(self.channels_)
+        return np.where(is_extreme, super()._compute_in_segments(block), whole)
 
     def _feature_names(self) -> list[str]:
         return [STATISTICS[index] for index in self.statistics_]

@@ -61,6 +61,9 @@ class WaveformFeatures(FeatureTransformer):
     def __init__(self, *, channels: Any = None) -> None:
         self.channels = channels
 
+    def _follows_length(self) -> bool:
+        return True
+
     def _feature_names(self) -> list[str]:
         return [*OWN, *PAIRED] if len(self.channels_) > 1 else [*OWN]
 

@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.callback import CallbackSupportMixin, with_callbacks
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from sksignal.core import Estimator
 from sksignal.fuzzy._evolution import Evolution
 from sksignal.fuzzy._map import map_rules
 from sksignal.fuzzy._refinement import refine
@@ -21,7 +22,7 @@ from sksignal.utils import balance_weights, check_choice, check_count, check_num
 PARTS = ("centers", "widths", "consequents")
 
 
-class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, BaseEstimator):
+class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimator):
     """A classifier made of a few fuzzy rules that can be read and edited.
 
     A rule fires with the least of its memberships, ``exp(-((x - center) / width)**2)``,

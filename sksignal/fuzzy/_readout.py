@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from sksignal.core import SignalOutputStep, Windows
 from sksignal.fuzzy._classifier import GeneticNeuroFuzzyClassifier
 from sksignal.fuzzy._rules import count_hits
-from sksignal.utils import model_steps, unwrap
+from sksignal.utils import model_steps, parts
 
 # Each maps every column by itself, and keeps the order of its values.
 SCALERS = (
@@ -156,10 +156,10 @@ class Readout:
 
     def _rest_of_pipeline(self, steps: list) -> Pipeline:
         """Chain steps as the model does: only a stock pipeline averages windows."""
-        kind, part = Pipeline, unwrap(self._model)
-        while isinstance(part, Pipeline):
-            kind = type(part) if kind is Pipeline else kind
-            part = unwrap(part.steps[-1][1])
+        kind, part = Pipeline, self._model
+        while part is not self.classifier:
+            kind = type(part) if kind is Pipeline and isinstance(part, kind) else kind
+            part = parts(part)[-1]
         return kind([(f"step{number}", step) for number, step in enumerate(steps)])
 
 

@@ -1,12 +1,11 @@
 """A recording on its way from a file to the user."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sksignal.core import Deferred, Recording
+from sksignal.core import Recording
 
 _N_PROBES = 64
 
@@ -23,24 +22,8 @@ class Piece:
 
     def pick(self, channels: list[int]) -> "Piece":
         """Keep only some channels, without reading samples that are on disk."""
-        old = self.recording
-        data: Any
-        if isinstance(old.source, Deferred):
-            shape = (len(channels), old.shape[1])
-            data = Deferred(partial(_rows_of, old, channels), shape, old.dtype)
-        else:
-            data = old.data[channels]
-        recording = old.replace(
-            data,
-            channel_names=old.channel_names
-            and [old.channel_names[c] for c in channels],
-            units=old.units and [old.units[c] for c in channels],
-        )
+        recording = self.recording.select(channels)
         return replace(self, recording=recording, probe=self.probe[channels])
-
-
-def _rows_of(recording: Recording, channels: list[int]) -> np.ndarray:
-    return recording.data[channels]
 
 
 def probe(data: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sksignal.core import Deferred, Recording
+from sksignal.core import Recording
 from sksignal.io._assemble import assemble, report_doubts
 from sksignal.io._column import Contents
 from sksignal.io._delimited import read_delimited
@@ -132,8 +132,9 @@ def read_pieces(path: Path, options: Options, name: str | None = None) -> list[P
         if options.lazy:
             modified = path.stat().st_mtime_ns
             load = _Samples(path.resolve(), options, number, _mark(piece), modified)
-            source = Deferred(load, recording.shape, recording.dtype)
-            piece.recording = recording.replace(source)
+            piece.recording = Recording.on_disk(
+                load, recording.shape, recording.dtype, **recording.details
+            )
     return pieces
 
 

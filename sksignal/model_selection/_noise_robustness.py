@@ -9,7 +9,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from sksignal.model_selection._display import CurveDisplay
 from sksignal.model_selection._study import Study, name_models
-from sksignal.pipeline import cut_model
+from sksignal.pipeline import WindowModel
 from sksignal.utils import (
     as_generator,
     check_choice,
@@ -215,17 +215,15 @@ def _run(
     add_to: str,
     seed: int,
 ) -> list[dict]:
-    head, tail = cut_model(study.fit(model, fold)[0])
+    halves = WindowModel(study.fit(model, fold)[0])
     clean, y = study.test_data(fold)
-    steps = model_steps(head)
-    while add_to == "windows" and any(isinstance(s, SlidingWindow) for s in steps):
-        clean = steps.pop(0).transform(clean)
+    if add_to == "windows":
+        clean = halves.windows(clean)
     rows = []
     for noise, level in trials:
         sizes = {"laplace": 0.0} | dict.fromkeys(NOISES.get(noise, ()), level)
         signals = add_noise(clean, **sizes, random_state=seed) if level else clean
-        for step in steps:
-            signals = step.transform(signals)
+        windows = signals if add_to == "windows" else halves.windows(signals)
         trial = {"model": name, "noise": noise, "level": level, "fold": fold}
-        rows += [trial | row for row in study.score(tail, signals, y)]
+        rows += [trial | row for row in study.score(halves.tail, windows, y)]
     return rows

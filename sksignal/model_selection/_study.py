@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.metrics import check_scoring
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import has_fit_parameter
 
 from sksignal.core import Windows, as_window_array
-from sksignal.utils import is_per_sample, model_steps
+from sksignal.utils import model_steps, split_by_cv
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +42,14 @@ class Study:
             raise ValueError("A study scores against labels. Pass them as y.")
         if scoring == "accuracy" and any(map(is_regressor, models)):
             raise ValueError("A regressor has no accuracy. Pass scoring='r2', say.")
-        recordings = as_window_array(X, allow_complex=True)
+        recordings = as_window_array(X, any_rate=True)
         check_consistent_length(X, y, groups)
-        stratify = all(map(is_classifier, models))
+        groups = recordings.groups if groups is None else groups
         labels = y
-        if is_per_sample(y, recordings.lengths):
-            labels = [_commonest(row) for row in _take(y, range(len(recordings)))]
-        if groups is not None and isinstance(cv, Integral):
-            cv = StratifiedGroupKFold(cv) if stratify else GroupKFold(cv)
-        splitter = check_cv(cv, labels, classifier=stratify)
-        folds = list(splitter.split(recordings.recording, labels, groups))
+        if recordings.has_sample_labels(y):
+            labels = [_commonest(row) for row in recordings.sample_labels(y)]
+        labels = labels if all(map(is_classifier, models)) else None
+        folds = list(split_by_cv(cv, len(recordings), labels, groups))
         scorer = _scorer(scoring)
         return cls(X, y, groups, params or {}, folds, scorer, recordings.sampling_rate)
 

@@ -9,8 +9,8 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from sksignal.model_selection._display import CurveDisplay, mean_score
 from sksignal.model_selection._study import Study, name_models
-from sksignal.pipeline import cut_model
-from sksignal.utils import check_count, model_steps
+from sksignal.pipeline import WindowModel
+from sksignal.utils import check_count
 from sksignal.windowing import SlidingWindow
 
 
@@ -218,9 +218,8 @@ def _with_length(model: Any, length: int) -> Any:
 
 def _run(study: Study, name: Any, model: Any, length: int, fold: int) -> list[dict]:
     model, fit_time = study.fit(model, fold)
-    head, tail = cut_model(model)
-    used = next(s.length for s in model_steps(head) if isinstance(s, SlidingWindow))
-    if used != length:
+    halves = WindowModel(model)
+    if (used := halves.window.length) != length:
         raise ValueError(
             f"The model {name!r} chose windows of {used} samples when given {length}. "
             "Take the window's length out of its search."
@@ -228,7 +227,7 @@ def _run(study: Study, name: Any, model: Any, length: int, fold: int) -> list[di
     X, y = study.test_data(fold)
     return [
         {"model": name, "length": length, "fold": fold, **row, "fit_time": fit_time}
-        for row in study.score(tail, head.transform(X), y)
+        for row in study.score(halves.tail, halves.windows(X), y)
     ]
 
 

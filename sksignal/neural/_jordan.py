@@ -12,7 +12,6 @@ from sksignal.core import (
     Block,
     Recording,
     SequenceClassifier,
-    Signals,
     WindowArray,
     Windows,
     channel_moments,
@@ -164,11 +163,8 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
             )
         if is_table:
             table = validate_data(self, X, dtype=[np.float64, np.float32], reset=reset)
-            n_rows, n_features = table.shape
-            rows = Signals(
-                table[:, :, None], np.ones(n_rows, int), n_features, table.dtype
-            )
-            X = WindowArray.whole(rows)
+            lengths = np.ones(len(table), int)
+            X = WindowArray.whole(table[:, :, None], lengths, table.dtype)
         return super()._check_input(X, reset=reset)
 
     @with_callbacks

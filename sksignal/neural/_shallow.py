@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import entr, softmax
-from sklearn.base import BaseEstimator
 from sklearn.callback import CallbackSupportMixin
 from sklearn.exceptions import ConvergenceWarning
 
+from sksignal.core import Estimator
 from sksignal.exceptions import warn
 from sksignal.neural._checks import check_classes, check_fraction, warn_if_guessing
 from sksignal.neural._search import Search, Step
@@ -29,7 +29,7 @@ LOWEST_ACTIVATION = {"sigmoid": 0.0, "tanh": -1.0}
 LOSSES = ("log_loss", "squared_error")
 
 
-class ShallowNetwork(CallbackSupportMixin, BaseEstimator):
+class ShallowNetwork(CallbackSupportMixin, Estimator):
     """Base of the networks with one hidden layer and a linear output per class.
 
     While it trains, a network is one vector, ``theta``, which `split_weights` reads.

@@ -159,7 +159,7 @@ class Training:
         except KeyboardInterrupt:
             # This is how skorch's callbacks stop at the end of an epoch. Anywhere else
             # it is the user, who wants no half-trained model.
-            if "train_loss" not in self._net.history[-1]:
+            if not self._given or "train_loss" not in self._net.history[-1]:
                 raise
             is_stopped = True
         return _record(self._net), is_stopped

@@ -55,6 +55,12 @@ def add_fitted(**values: Any) -> Step:
 # The steps of a class also run on its subclasses, base classes first. A model is
 # changed in place, after the models inside it.
 MIGRATIONS: dict[str, list[Step]] = {
+    "SignalStep": [rename(_fitted_on_table="fitted_on_table_")],
+    "FeatureTransformer": [
+        drop("_lengths", "_n_features"),
+        add_fitted(segment_length_=None),
+    ],
+    "SlidingWindow": [add(cover=False)],
     "Envelope": [add_fitted(handicaps_=0.0)],
     "JordanRNNClassifier": [rename(_reads_tables="reads_tables_")],
 }

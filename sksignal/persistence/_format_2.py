@@ -31,9 +31,6 @@ _REQUESTS = "_metadata_request"
 _CALLBACKS = "_skl_callbacks"
 _STILL_PRIVATE = {
     "_scales",
-    "_lengths",
-    "_n_features",
-    "_fitted_on_table",
     "_names",
 }
 

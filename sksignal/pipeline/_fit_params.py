@@ -9,7 +9,7 @@ from sklearn.utils.metadata_routing import process_routing
 from sklearn.utils.validation import has_fit_parameter
 
 from sksignal.core import Windows
-from sksignal.pipeline._halves import Steps
+from sksignal.pipeline._stack import Steps
 
 
 def check_params(pipeline: Pipeline, method: str, steps: Steps, params: dict) -> dict:

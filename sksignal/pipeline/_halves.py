@@ -1,22 +1,15 @@
-"""Cut a model in two: recordings to windows, and windows to answers."""
+"""Cut a pipeline in two: recordings to windows, and windows to answers."""
 
-import warnings
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from sksignal.core import (
-    SequenceClassifier,
-    SignalOutputStep,
-    SignalStep,
-    StackedWindows,
-    WindowArray,
-)
-from sksignal.utils import model_steps, unwrap
+from sksignal.core import Windows, as_window_array
+from sksignal.pipeline._stack import Steps, returns_signals, with_stack
+from sksignal.utils import parts
 from sksignal.windowing import NoiseAugmenter, SlidingWindow
-
-Steps = list[tuple[str, Any]]
 
 
 def flatten(pipeline: Pipeline, prefix: str = "") -> Steps:
@@ -45,13 +38,7 @@ def cut(steps: Steps) -> tuple[Steps, Steps]:
     ends = [i + 1 for i, (_, step) in enumerate(steps) if _makes_windows(step)]
     if not ends:
         return [], steps
-    head, tail = steps[: ends[-1]], steps[ends[-1] :]
-    parts = [step for _, step in tail]
-    foreign = _first_foreign(parts)
-    if foreign is not None:
-        stack = _Stack(keep_lazy=bool(_children(parts[foreign])))
-        tail.insert(foreign, ("(stack)", stack))
-    return head, tail or [("(windows)", "passthrough")]
+    return steps[: ends[-1]], with_stack(steps[ends[-1] :])
 
 
 def check_layout(steps: Steps) -> None:
@@ -60,12 +47,12 @@ def check_layout(steps: Steps) -> None:
     in_windows = False
     for index, (name, step) in enumerate(steps):
         is_transformer = index < len(steps) - 1 or not hasattr(step, "predict")
-        if is_transformer and hides_windows(step):
+        if is_transformer and _hides_windows(step):
             raise ValueError(
                 f"The step {name!r} holds a SlidingWindow or NoiseAugmenter, where "
                 "windows would be averaged unseen. Move it in front of that step."
             )
-        if in_windows and index < len(head) and not _returns_signals(step):
+        if in_windows and index < len(head) and not returns_signals(step):
             raise ValueError(
                 f"The step {name!r} stands between the window and {head[-1][0]!r}, "
                 f"which needs signals. Move {head[-1][0]!r} in front of it."
@@ -73,89 +60,37 @@ def check_layout(steps: Steps) -> None:
         in_windows |= _makes_windows(step)
 
 
-def cut_model(model: Any) -> tuple[Pipeline, Pipeline]:
-    """Cut a fitted model into two pipelines: to ``Windows``, and from ``.array`` on."""
-    steps = model_steps(model)
-    if any(map(hides_windows, steps)):
-        raise ValueError(
-            f"{type(model).__name__} has a SlidingWindow inside another estimator, "
-            "which answers only per recording. Make that estimator the last step of "
-            "sksignal.make_pipeline, after the window."
+def has_window(model: Any) -> bool:
+    """Tell whether a model is a ``SlidingWindow``, or has one anywhere inside."""
+    return isinstance(model, SlidingWindow) or any(map(has_window, parts(model)))
+
+
+def to_windows(head: list, X: Any) -> Any:
+    """Take recordings through fitted steps."""
+    result = X
+    for step in head:
+        result = result if step in (None, "passthrough") else step.transform(result)
+    return with_original_lengths(result, X) if len(head) > 1 else result
+
+
+def with_original_lengths(windows: Any, X: Any) -> Any:
+    """Note the lengths of bare arrays, in case a step changed them.
+
+    Labels per sample have those lengths. A ``Recording`` carries its own.
+    """
+    if not isinstance(windows, Windows) or windows.array.recordings:
+        return windows
+    with suppress(TypeError, ValueError):  # a foreign step may take paths, say
+        lengths = as_window_array(X).recording_lengths
+        windows = replace(
+            windows, array=replace(windows.array, original_lengths=lengths)
         )
-    if not any(isinstance(step, SlidingWindow) for step in steps):
-        raise ValueError(
-            f"{type(model).__name__} has no SlidingWindow, or is not fitted, so it has "
-            "no windows to answer for. Start the pipeline with one, and fit it."
-        )
-    *features, last = [step for step in steps if not _returns_signals(step)] or [None]
-    if features and not isinstance(last, SequenceClassifier) and not _pools(model):
-        warnings.warn(
-            "This scikit-learn Pipeline learned from the mean over each recording's "
-            "windows, so its answers for single windows may be far worse. Build it "
-            "with sksignal.make_pipeline, which learns from every window.",
-            stacklevel=3,
-        )
-    head, tail = cut([(f"step{index}", step) for index, step in enumerate(steps)])
-    return Pipeline(head), Pipeline(tail)
+    return windows
 
 
-def hides_windows(step: Any) -> bool:
-    """Tell whether a windowing step lies anywhere inside ``step``."""
-    return any(_makes_windows(part) or hides_windows(part) for part in _children(step))
-
-
-def _pools(model: Any) -> bool:
-    """Tell whether a model is a ``SignalPipeline``, or has one among its steps."""
-    model = unwrap(model)
-    return isinstance(model, Pipeline) and (
-        hasattr(model, "pooling") or any(_pools(step) for _, step in model.steps)
-    )
+def _hides_windows(step: Any) -> bool:
+    return any(_makes_windows(part) or _hides_windows(part) for part in parts(step))
 
 
 def _makes_windows(step: Any) -> bool:
     return isinstance(step, SlidingWindow | NoiseAugmenter)
-
-
-def _returns_signals(step: Any) -> bool:
-    return isinstance(step, SignalOutputStep) or step in (None, "passthrough", "drop")
-
-
-def _children(step: Any) -> list:
-    """Return the estimators to which a meta-estimator hands its input."""
-    for name in ("steps", "transformer_list", "transformers", "estimators"):
-        if isinstance(parts := getattr(step, name, None), list):
-            return [part[1] if isinstance(part, tuple) else part for part in parts]
-    parts = [getattr(step, name, None) for name in ("estimator", "transformer")]
-    return [part for part in parts if part is not None]
-
-
-def _first_foreign(steps: list) -> int | None:
-    """Find the step that gets signals and needs them as a real array."""
-    for index, step in enumerate(steps):
-        if not _returns_signals(step):
-            return None if _reads_lazily(step) else index
-    return None
-
-
-def _reads_lazily(step: Any) -> bool:
-    if isinstance(step, SignalStep) or step == "drop":
-        return True
-    children = _children(step)
-    if isinstance(step, Pipeline):
-        return _first_foreign(children) is None
-    return bool(children) and all(map(_reads_lazily, children))
-
-
-class _Stack(BaseEstimator):
-    """Turn lazy windows into an array, for a step that is not ours."""
-
-    def __init__(self, keep_lazy: bool = False) -> None:
-        self.keep_lazy = keep_lazy
-
-    def fit(self, X: Any, y: Any = None) -> "_Stack":
-        return self
-
-    def transform(self, X: Any) -> Any:
-        if not isinstance(X, WindowArray):
-            return X
-        return StackedWindows.of(X) if self.keep_lazy else X.stack()

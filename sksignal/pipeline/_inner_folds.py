@@ -6,14 +6,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
-from sklearn.model_selection import (
-    GroupKFold,
-    GroupShuffleSplit,
-    StratifiedGroupKFold,
-    check_cv,
-)
 from sklearn.pipeline import Pipeline
-from sklearn.utils.metadata_routing import get_routing_for_object
+
+from sksignal.utils import split_by_cv
 
 
 @contextmanager
@@ -44,7 +39,7 @@ def grouped_folds(
     def window_folds(cv: Any) -> list[tuple[np.ndarray, ...]]:
         return [
             tuple(np.flatnonzero(np.isin(recording, side)) for side in fold)
-            for fold in _recording_folds(cv, len(first), labels, groups)
+            for fold in split_by_cv(cv, len(first), labels, groups)
         ]
 
     pipeline.set_params(**{name: window_folds(cv) for name, cv in originals.items()})
@@ -52,27 +47,6 @@ def grouped_folds(
         yield
     finally:
         pipeline.set_params(**originals)
-
-
-def _recording_folds(cv: Any, n: int, labels: Any, groups: Any) -> Any:
-    members = np.arange(n) if groups is None else groups
-    if isinstance(cv, float):
-        cv = GroupShuffleSplit(1, test_size=cv, random_state=0)
-    elif cv is None or isinstance(cv, int | np.integer):
-        most = len(np.unique(members))
-        if most < 2:
-            raise ValueError(
-                "A step with a cv needs two or more recordings or groups to make folds "
-                "of. Add some, or cut the recordings with split_recordings."
-            )
-        if labels is not None:
-            most = min(most, np.unique(labels, return_counts=True)[1].min())
-        cv = max(min(cv or 5, most), 2)
-        if groups is not None:
-            cv = GroupKFold(cv) if labels is None else StratifiedGroupKFold(cv)
-    splitter = check_cv(cv, labels, classifier=labels is not None)
-    uses_groups = get_routing_for_object(splitter).consumes("split", ["groups"])
-    return splitter.split(np.empty((n, 0)), labels, members if uses_groups else None)
 
 
 def _refuse_nesting(names: list[str]) -> None:

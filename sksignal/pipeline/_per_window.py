@@ -7,7 +7,7 @@ from sklearn.metrics import get_scorer
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sksignal.pipeline._fit_params import per_window
-from sksignal.pipeline._halves import cut_model
+from sksignal.pipeline._window_model import WindowModel
 
 
 def predict_windows(model: Any, X: Any, method: str = "predict") -> list[np.ndarray]:
@@ -16,8 +16,8 @@ def predict_windows(model: Any, X: Any, method: str = "predict") -> list[np.ndar
     Parameters
     ----------
     model : estimator
-        A pipeline of either kind with a ``SlidingWindow``, a search over one, or a
-        ``SignalClassifier``.
+        A pipeline of either kind with a ``SlidingWindow``, a ``SignalClassifier``, or
+        a search, calibration or other wrapper around one.
     X : recordings
     method : str, default="predict"
         A method of the last step, such as ``"predict_proba"`` or ``"score_samples"``.
@@ -36,9 +36,9 @@ def predict_windows(model: Any, X: Any, method: str = "predict") -> list[np.ndar
     >>> predict_windows(model, [[0, 0, 9, 9, 0, 0]])[0].tolist()
     ['idle', 'loaded', 'idle']
     """
-    head, tail = cut_model(model)
-    answer = getattr(tail, method)
-    windows = head.transform(X)
+    halves = WindowModel(model)
+    answer = getattr(halves.tail, method)
+    windows = halves.windows(X)
     return windows.split(np.asarray(answer(windows.array)))
 
 
@@ -80,11 +80,11 @@ class WindowScorer:
     def __call__(
         self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, **params: Any
     ) -> float:
-        head, tail = cut_model(estimator)
-        windows = head.transform(X)
+        halves = WindowModel(estimator)
+        windows = halves.windows(X)
         params |= {} if sample_weight is None else {"sample_weight": sample_weight}
         return get_scorer(self.scoring)(
-            tail, windows.array, windows.labels(y), **per_window(windows, params)
+            halves.tail, windows.array, windows.labels(y), **per_window(windows, params)
         )
 
     def set_score_request(self, **requests: Any) -> Self:

@@ -1,30 +1,32 @@
 """From a model's answers per window to its answer per recording."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier, is_outlier_detector, is_regressor
-from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from scipy.special import bdtrc
+from sklearn.base import is_outlier_detector, is_regressor
 from sklearn.pipeline import Pipeline
 
 from sksignal.core import Windows
-from sksignal.utils import model_steps
+from sksignal.pipeline._alarm_levels import alarm_level
+from sksignal.utils import follows_scores, labels_from_scores, score_method
 
 
+@dataclass(frozen=True, eq=False)
 class Pool:
     """Ask ``model`` about the windows, and pool its answers.
 
     ``background`` is the class that most training windows had, if labels were per
-    sample. Under ``"max"`` a recording belongs to it only as far as all windows do.
+    sample. Under ``"max"`` a recording belongs to it only if all its windows do.
+    ``alarm_levels`` move a detector's threshold with the number of windows.
     """
 
-    def __init__(
-        self, model: Pipeline, windows: Windows, pooling: str, background: Any = None
-    ) -> None:
-        self.model = model
-        self.windows = windows
-        self.pooling = pooling
-        self.background = background
+    model: Pipeline
+    windows: Windows
+    pooling: str
+    background: Any = None
+    alarm_levels: np.ndarray | None = None
 
     def predict(self, **params: Any) -> Any:
         model = self.model
@@ -33,15 +35,9 @@ class Pool:
             if isinstance(found, tuple):  # with its standard deviation
                 return tuple(self.windows.pool(part, self.pooling) for part in found)
             return self.windows.pool(found, self.pooling)
-        if is_outlier_detector(model) and hasattr(model, "decision_function"):
-            return np.where(self.decision_function(**params) < 0, -1, 1)
-        if is_classifier(model) and _follows_scores(model_steps(model)[-1]):
-            if hasattr(model, "predict_proba"):
-                return model.classes_[self.predict_proba(**params).argmax(axis=1)]
-            if hasattr(model, "decision_function"):
-                margin = self.decision_function(**params)
-                best = margin.argmax(axis=1) if margin.ndim > 1 else (margin > 0) * 1
-                return model.classes_[best]
+        if follows_scores(model):
+            scores = getattr(self, str(score_method(model)))(**params)
+            return labels_from_scores(model, scores)
         return self.vote(model.predict(self.windows.array, **params))
 
     def predict_proba(self, **params: Any) -> np.ndarray:
@@ -56,7 +52,9 @@ class Pool:
     def decision_function(self, **params: Any) -> np.ndarray:
         margin = self.model.decision_function(self.windows.array, **params)
         if is_outlier_detector(self.model):
-            return self._lowest(margin)
+            if self.pooling != "max" or self.alarm_levels is None:
+                return self._lowest(margin)
+            return self._lowest(margin) - alarm_level(self.alarm_levels, self.windows)
         if margin.ndim > 1:
             return self._by_class(margin)
         if self.pooling == "max" and self.background is None:
@@ -77,8 +75,18 @@ class Pool:
         votes = self.windows.pool(np.eye(len(classes))[codes])
         if self.pooling == "max":
             normal = 1 if is_outlier_detector(self.model) else self.background
-            votes[:, classes == normal] = votes[:, classes == normal] == 1
+            is_normal = classes == normal
+            votes[:, is_normal] = votes[:, is_normal] == 1
         return classes[votes.argmax(axis=1)]
+
+    def training_vote(self, labels: np.ndarray) -> np.ndarray:
+        """Vote on labels from ``fit_predict``, which show how common outliers are."""
+        if self.pooling != "max" or not is_outlier_detector(self.model):
+            return self.vote(labels)
+        counts, rate = self.windows.counts, np.mean(labels < 0)
+        found = np.rint(self.windows.pool(labels < 0) * counts).astype(int)
+        by_chance = bdtrc(found - 1, counts, rate)
+        return np.where((found > 0) & (by_chance <= rate * (1 + 1e-9)), -1, 1)
 
     def _lowest(self, scores: np.ndarray) -> np.ndarray:
         """Pool scores that fall as the fault grows, so that "max" finds the worst."""
@@ -90,13 +98,3 @@ class Pool:
             column = self.model.classes_ == self.background
             pooled[:, column] = self._lowest(scores[:, column])
         return pooled
-
-
-def _follows_scores(classifier: Any) -> bool:
-    """Tell whether a classifier predicts the one class with the highest score."""
-    thresholded = FixedThresholdClassifier, TunedThresholdClassifierCV
-    return not (
-        isinstance(classifier, thresholded)
-        or isinstance(classifier.classes_, list)
-        or getattr(classifier, "decision_function_shape", None) == "ovo"
-    )

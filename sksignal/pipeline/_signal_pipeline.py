@@ -1,13 +1,13 @@
 """The pipeline that learns from windows and answers per recording."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
 import sklearn.pipeline
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import clone, is_classifier, is_outlier_detector, is_regressor
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
@@ -18,31 +18,50 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from sksignal.core import POOLINGS, WindowArray, Windows
+from sksignal.core import (
+    POOLINGS,
+    Estimator,
+    WindowArray,
+    Windows,
+    group_numbers,
+    is_list,
+    window_targets,
+)
+from sksignal.pipeline._alarm_levels import fit_alarm_levels
 from sksignal.pipeline._fit_params import check_params, group_params, per_window, share
-from sksignal.pipeline._halves import Steps, check_layout, cut, flatten, put_back
+from sksignal.pipeline._halves import (
+    check_layout,
+    cut,
+    flatten,
+    put_back,
+    to_windows,
+    with_original_lengths,
+)
 from sksignal.pipeline._inner_folds import grouped_folds
 from sksignal.pipeline._pooling import Pool
-from sksignal.utils import check_choice
+from sksignal.pipeline._stack import Steps
+from sksignal.utils import check_choice, score_method
 
 
-def _offers(method: str, unless: str = "") -> Callable[[Any], bool]:
+def _offers(method: str) -> Callable[[Any], bool]:
     """Offer what a stock pipeline of the same steps would."""
 
     def check(self: "SignalPipeline") -> bool:
         stock = Pipeline(self.steps)
-        return hasattr(stock, method) and not hasattr(stock, unless)
+        if method == "decision_function":  # pooled margins may contradict probabilities
+            return score_method(stock) == method
+        return hasattr(stock, method)
 
     return check
 
 
-class SignalPipeline(Pipeline):
+class SignalPipeline(Pipeline, Estimator):
     """A pipeline whose later steps see a row per window.
 
     ``X`` and ``y`` have a row per recording, and so do the predictions, so every
     scikit-learn scorer and splitter works and no window can cross a fold. A later step
     with a ``cv`` gets folds of whole recordings, and one whose ``fit`` takes ``groups``
-    gets the user's groups or else each window's recording.
+    gets the user's groups, the recordings' own, or else each window's recording.
 
     Parameters
     ----------
@@ -51,8 +70,10 @@ class SignalPipeline(Pipeline):
     pooling : {"mean", "median", "max"}, default="mean"
         How the windows' probabilities, scores or values become the recording's.
         ``"max"`` finds brief faults: it takes each class's best window, or an outlier
-        detector's most abnormal one. With labels per sample, the commonest class
-        counts as the normal state, and holds only as far as it does in every window.
+        detector's most abnormal one. The detector's threshold then moves with the
+        number of windows, so that its share of false alarms holds per recording. With
+        labels per sample, the commonest class is the normal state, and a recording is
+        normal only if all its windows are.
     memory : str or joblib.Memory, optional
         Where to cache fitted transformers.
     verbose : bool, default=False
@@ -115,7 +136,8 @@ class SignalPipeline(Pipeline):
             Each window takes its recording's weight. It goes to the last step or, with
             metadata routing, to the steps that request it.
         groups : array-like of shape (n_recordings,), optional
-            What inner folds and validation must keep together.
+            What inner folds and validation must keep together. By default, the
+            recordings' own ``group``.
         **params : dict
             As for a stock pipeline. A value per recording is repeated per window.
 
@@ -140,7 +162,7 @@ class SignalPipeline(Pipeline):
             return self.fit(X, y, **params).predict(X)
         labels, windows = self._fit_halves("fit_predict", X, y, **params)
         if isinstance(windows, Windows):
-            return Pool(self, windows, self.pooling).vote(labels)
+            return Pool(self, windows, self.pooling).training_vote(labels)
         return labels
 
     @available_if(_offers("transform"))
@@ -164,7 +186,7 @@ class SignalPipeline(Pipeline):
         """Return the logarithm of the pooled probabilities."""
         return self._answer("predict_log_proba", X, params)
 
-    @available_if(_offers("decision_function", unless="predict_proba"))
+    @available_if(_offers("decision_function"))
     def decision_function(self, X: Any, **params: Any) -> np.ndarray:
         """Return pooled margins, if there are no probabilities to contradict them."""
         return self._answer("decision_function", X, params)
@@ -218,50 +240,63 @@ class SignalPipeline(Pipeline):
         check_layout(steps)
         head_steps, tail_steps = cut(steps)
         params = check_params(self, method, steps, params)
-        self.background_ = None
+        self.background_ = self.alarm_levels_ = None
+        if groups is None and is_list(X):
+            groups = group_numbers(X)
 
         head = Pipeline(head_steps, memory=self.memory, verbose=self.verbose)
         if head_steps:
-            X = head.fit_transform(X, y, **share(head, "fit_transform", params))
-        if isinstance(X, Windows):
-            has_sample_labels = X.has_sample_labels(y)
-            y = None if y is None else X.labels(y)
-            groups = None if groups is None else X.expand(groups, "groups")
-            params = per_window(X, params)
-            if has_sample_labels and is_classifier(self):
-                classes, counts = np.unique(y, return_counts=True)
+            theirs = share(head, "fit_transform", params)
+            X = with_original_lengths(head.fit_transform(X, y, **theirs), X)
+        recording = None if groups is None else np.arange(len(groups))
+        labels, groups = window_targets(X, y, groups)
+        if has_windows := isinstance(X, Windows):
+            recording, params = X.recording, per_window(X, params)
+            if is_classifier(self) and X.has_sample_labels(y):
+                classes, counts = np.unique(labels, return_counts=True)
                 self.background_ = classes[counts.argmax()]
 
         # A copy, not a new pipeline, so that our callbacks report on the second half.
         tail = copy(self)
         tail.steps = tail_steps
-        members = X.recording if groups is None and isinstance(X, Windows) else groups
         folds: AbstractContextManager = nullcontext()
-        if members is not None:
-            recording = (
-                X.recording if isinstance(X, Windows) else np.arange(len(members))
-            )
-            folds = grouped_folds(tail, recording, y, groups)
+        members = recording if groups is None else groups
+        if recording is not None:
+            folds = grouped_folds(tail, recording, labels, groups)
             params = group_params(tail_steps, members) | params
         with folds:
             theirs = share(Pipeline(tail.steps), method, params)
-            result = getattr(Pipeline, method)(tail, _rows_of(X), y, **theirs)
+            result = getattr(Pipeline, method)(tail, _rows_of(X), labels, **theirs)
         put_back(self, dict([*head.steps, *tail.steps]))
+        is_detector = is_outlier_detector(self) and score_method(self)
+        if has_windows and is_detector and self._pooling() == "max":
+            *front, (_, detector) = tail.steps
+            table = to_windows([step for _, step in front], X.array)
+            self.alarm_levels_ = fit_alarm_levels(detector, table, np.asarray(members))
         return result, X
+
+    def _forget(self) -> None:
+        super()._forget()
+        with suppress(TypeError, ValueError):  # the steps may be what was wrong
+            self.steps = [(name, clone(step, safe=False)) for name, step in self.steps]
 
     def _to_windows(self, X: Any) -> tuple[Any, Pipeline]:
         check_is_fitted(self)
         head, tail = cut(flatten(self))
-        return Pipeline(head).transform(X) if head else X, Pipeline(tail)
+        return to_windows([step for _, step in head], X), Pipeline(tail)
+
+    def _pooling(self) -> str:
+        pooling = check_choice(self.pooling, "pooling", POOLINGS)
+        last = self.steps[-1][1]
+        is_inherited = pooling == "mean" and isinstance(last, SignalPipeline)
+        return last.pooling if is_inherited else pooling
 
     def _pool(self, tail: Pipeline, windows: Windows) -> Pool:
         # Steps may have been fitted elsewhere, and put together only to predict.
-        background = getattr(self, "background_", None)
-        pooling = check_choice(self.pooling, "pooling", POOLINGS)
-        last = self.steps[-1][1]
-        if pooling == "mean" and isinstance(last, SignalPipeline):
-            pooling = last.pooling
-        return Pool(tail, windows, pooling, background)
+        fitted = [
+            getattr(self, name, None) for name in ("background_", "alarm_levels_")
+        ]
+        return Pool(tail, windows, self._pooling(), *fitted)
 
     def _answer(self, method: str, X: Any, params: dict) -> np.ndarray:
         windows, tail = self._to_windows(X)

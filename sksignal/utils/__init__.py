@@ -11,18 +11,24 @@ from sksignal.utils._labels import (
 )
 from sksignal.utils._parallel import one_blas_thread, thread_count, thread_map
 from sksignal.utils._parameters import (
+    IN_A_FOLD,
+    channel_indices,
     check_choice,
     check_choices,
     check_count,
     check_number,
     check_orders,
 )
-from sksignal.utils._parts import model_steps, unwrap
+from sksignal.utils._parts import model_steps, parts, with_parts
 from sksignal.utils._rates import RATE_TOLERANCE, check_rate, same_rate
-from sksignal.utils._training import as_generator, balance_weights, hold_out
+from sksignal.utils._response import follows_scores, labels_from_scores, score_method
+from sksignal.utils._splitting import hold_out, split_by_cv
+from sksignal.utils._time_axis import stretch_labels, stretch_series
+from sksignal.utils._training import as_generator, balance_weights
 from sksignal.utils._typing import Channels, LabelsLike, Seed, SignalsLike
 
 __all__ = [
+    "IN_A_FOLD",
     "LABEL_RULES",
     "RATE_TOLERANCE",
     "Channels",
@@ -31,23 +37,31 @@ __all__ = [
     "SignalsLike",
     "as_generator",
     "balance_weights",
+    "channel_indices",
     "check_choice",
     "check_choices",
     "check_count",
     "check_number",
     "check_orders",
     "check_rate",
+    "follows_scores",
     "hold_out",
     "is_per_sample",
     "kernel",
     "label_rows",
     "label_runs",
+    "labels_from_scores",
     "model_steps",
     "one_blas_thread",
+    "parts",
     "same_rate",
+    "score_method",
+    "split_by_cv",
+    "stretch_labels",
+    "stretch_series",
     "thread_count",
     "thread_map",
-    "unwrap",
     "warn_of_lost_classes",
     "window_labels",
+    "with_parts",
 ]

@@ -13,8 +13,8 @@ LABEL_RULES = ("majority", "last", "center")
 MAX_TARGETS = 32
 
 
-def is_per_sample(y: Any, lengths: np.ndarray) -> bool:
-    """Tell whether ``y`` has a label per sample of recordings of these lengths."""
+def is_per_sample(y: Any, lengths: np.ndarray, original: Any = None) -> bool:
+    """Tell whether ``y`` has a label per sample, at these or the original lengths."""
     if y is None or np.isscalar(y):
         return False
     rows = y if isinstance(y, list | tuple) else np.asarray(y)
@@ -26,11 +26,12 @@ def is_per_sample(y: Any, lengths: np.ndarray) -> bool:
             "one label, or one array of labels, per recording."
         )
     sizes = np.array([np.size(row) for row in rows])
-    if np.array_equal(sizes, lengths):
+    fits = (sizes == lengths) | (sizes == original)
+    if fits.all():
         return True
     if not np.ptp(sizes) and sizes[0] <= MAX_TARGETS:
         return False
-    index = np.argmax(sizes != lengths)
+    index = fits.argmin()
     raise ValueError(
         f"Recording {index} has {lengths[index]} samples but {sizes[index]} labels. "
         "Give one label per sample, or one per recording."

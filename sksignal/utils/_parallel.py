@@ -1,18 +1,19 @@
 """Our own threads, and those of the linear algebra libraries."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numba
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_LIMITING = Lock()
 
 
 def thread_count() -> int:
@@ -32,40 +33,21 @@ def thread_map(
         return list(pool.map(function, items))
 
 
-class _BlasLimit:
-    """The limit is the whole process's, so the last thread to leave must lift it."""
-
-    def __init__(self) -> None:
-        self.lock = Lock()
-        self.holders = 0
-        self.limiter: Any = None
-
-    @contextmanager
-    def hold(self) -> Iterator[None]:
-        with self.lock:
-            if not self.holders:
-                self.limiter = _thread_pools().limit(limits=1, user_api="blas")
-            self.holders += 1
-        try:
-            yield
-        finally:
-            with self.lock:
-                self.holders -= 1
-                if not self.holders:
-                    self.limiter.restore_original_limits()
-
-
-_BLAS_LIMIT = _BlasLimit()
-if hasattr(os, "register_at_fork"):  # another thread may hold the lock during a fork
-    os.register_at_fork(after_in_child=lambda: setattr(_BLAS_LIMIT, "lock", Lock()))
-
-
-def one_blas_thread() -> Any:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """Keep linear algebra to one thread, for code that alternates NumPy and SciPy.
 
-    Each brings a BLAS of its own, whose idle threads spin and starve the other's.
+    Each brings a BLAS of its own, whose idle threads spin and starve the other's. The
+    limit is the whole process's, so only one thread at a time sets and lifts it.
     """
-    return _BLAS_LIMIT.hold()
+    if not _LIMITING.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _LIMITING.release()
 
 
 @cache

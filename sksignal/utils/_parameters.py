@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+# Ends the messages that may lead a user to drop a recording.
+IN_A_FOLD = "(In cross-validation, recordings are counted within the fold.)"
+
 
 def check_count(value: Any, name: str, minimum: int = 1) -> int:
     """Return ``value``, which must be a whole number of at least ``minimum``."""
@@ -46,3 +49,29 @@ def check_orders(orders: Any) -> dict[str, float]:
         values = [check_number(x, "Each order") for x in np.ravel(orders).tolist()]
         return {f"{order:g}": order for order in values}
     return {str(name): check_number(x, f"Order {name!r}") for name, x in orders.items()}
+
+
+def channel_indices(channels: Any, names: list) -> np.ndarray:
+    """Resolve a ``channels`` parameter: None, or one or more indices or names."""
+    if channels is None:
+        return np.arange(len(names))
+    indices = []
+    wanted: Any = [channels] if np.isscalar(channels) else channels
+    for channel in wanted:
+        is_index = isinstance(channel, int | np.integer) and not isinstance(
+            channel, bool
+        )
+        if is_index and -len(names) <= channel < len(names):
+            indices.append(channel % len(names))
+        elif channel in names:
+            indices.append(names.index(channel))
+        else:
+            raise ValueError(
+                f"There is no channel {channel!r}. Choose from {names}, or from the "
+                f"indices 0 to {len(names) - 1}."
+            )
+    if not indices or len(set(indices)) < len(indices):
+        raise ValueError(
+            f"channels={channels!r} must list at least one channel, and each only once."
+        )
+    return np.array(indices)

@@ -1,24 +1,44 @@
-"""The one way to reach the parts of a fitted model."""
+"""The one way to reach the estimators inside an estimator."""
 
+from copy import copy
 from typing import Any
 
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+# A wrapper with one of these answers exactly as the estimator in it does.
+_DELEGATES = ("best_estimator_", "pipeline_")
+# Where estimators keep those to which they hand their input, the fitted ones first.
+_HOLDERS = (
+    *_DELEGATES,
+    *("calibrated_classifiers_", "estimators_", "estimator_", "regressor_"),
+    *("steps", "transformer_list", "transformers", "estimators"),
+    *("estimator", "transformer", "regressor"),
+)
 
-def unwrap(model: Any) -> Any:
-    """Return what does the work inside a fitted search or a ready-made model."""
-    if isinstance(model, FrozenEstimator):
-        return unwrap(model.estimator)
-    for name in ("best_estimator_", "pipeline_"):
-        if hasattr(model, name):
-            return unwrap(getattr(model, name))
-    return model
+
+def parts(model: Any) -> list[Any]:
+    """Return the estimators to which a pipeline, union or wrapper hands its input."""
+    held = getattr(model, _holder(model), None)
+    if not isinstance(held, list):
+        return [] if held is None else [held]
+    return [part[1] if isinstance(part, tuple) else part for part in held]
+
+
+def with_parts(wrapper: Any, new: list[Any]) -> Any:
+    """Return a shallow copy of a fitted wrapper that holds other estimators."""
+    name, wrapper = _holder(wrapper), copy(wrapper)
+    setattr(wrapper, name, new if isinstance(getattr(wrapper, name), list) else new[0])
+    return wrapper
 
 
 def model_steps(model: Any) -> list[Any]:
     """Return a fitted model's steps as one flat list, the final estimator last."""
-    model = unwrap(model)
-    if isinstance(model, Pipeline):
-        return [step for _, part in model.steps for step in model_steps(part)]
+    if isinstance(model, Pipeline | FrozenEstimator) or _holder(model) in _DELEGATES:
+        return [step for part in parts(model) for step in model_steps(part)]
     return [] if model is None or model == "passthrough" else [model]
+
+
+def _holder(model: Any) -> str:
+    state = getattr(model, "__dict__", {})
+    return next((name for name in _HOLDERS if state.get(name) is not None), "")

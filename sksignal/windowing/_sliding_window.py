@@ -36,8 +36,6 @@ class SlidingWindow(SignalOutputStep):
            [4., 5., 6.]])
     """
 
-    cover = False
-
     def __init__(
         self,
         length: int = 256,

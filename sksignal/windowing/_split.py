@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sksignal.core import Recording, Windows, as_window_array
-from sksignal.utils import check_count, label_rows, label_runs, warn_of_lost_classes
+from sksignal.utils import check_count, label_runs, warn_of_lost_classes
 
 
 def split_recordings(
@@ -48,15 +48,15 @@ def split_recordings(
     check_count(gap, "gap", minimum=0)
     if length is not None:
         check_count(length, "length")
-    whole = Windows(as_window_array(X))
-    signals = whole.array.signals
+    whole = Windows(as_window_array(X, any_rate=True))
+    recordings = whole.array
     has_sample_labels = whole.has_sample_labels(y)
-    y = label_rows(y) if has_sample_labels else whole.expand(y, "y")
+    y = recordings.sample_labels(y) if has_sample_labels else whole.expand(y, "y")
 
     parts, labels, source = [], [], []
-    items = signals.arrays[:, 0] if signals.is_table else X
+    items = recordings.sources[:, 0] if recordings.is_table else X
     for index, (item, label) in enumerate(zip(items, y, strict=True)):
-        label = np.broadcast_to(label, signals.lengths[index])
+        label = np.broadcast_to(label, recordings.lengths[index])
         spans = _spans(label_runs(label), length, gap)
         if not spans:
             raise ValueError(

@@ -29,7 +29,7 @@ ones = np.ones((2, 50))
             "Recording 2 has the sampling rate 200",
         ),
         (
-            [Recording(ones, channel_names=list(n)) for n in ("xy", "yx")],
+            [Recording(ones, channel_names=list(n)) for n in ("xy", "xz")],
             "Recording 1 has the channels",
         ),
     ],
@@ -86,3 +86,21 @@ def test_channels_by_name_or_index():
 def test_the_speed_is_found_in_any_letter_case():
     X = [Recording(np.ones(9), conditions={name: 60}) for name in ("RPM", "rpm")]
     assert as_window_array(X).condition("rpm").tolist() == [60, 60]
+
+
+def test_channels_are_matched_by_name():
+    xy, yx = pd.DataFrame({"x": [1], "y": [2]}), pd.DataFrame({"y": [4], "x": [3]})
+    stats = TimeStatsFeatures(["mean"])
+    assert stats.fit_transform([xy, yx]).tolist() == [[1, 2], [3, 4]]
+    assert stats.transform([yx.assign(spare=np.nan), xy]).tolist() == [[3, 4], [1, 2]]
+    with pytest.raises(ValueError, match="Recording 1 has the channels"):
+        stats.fit([xy, yx.assign(z=0)])
+
+
+def test_rates_that_differ_by_clock_drift_are_one_rate():
+    X = [Recording(ones, sampling_rate=rate) for rate in (99.7, 100.3, 100)]
+    stats = TimeStatsFeatures().fit(X)
+    assert stats.sampling_rate_ == 100
+    assert len(stats.transform(X[:1])) == 1
+    with pytest.raises(ValueError, match=r"102.4 Hz.*Resampler\(100\)"):
+        stats.transform([Recording(ones, sampling_rate=102.4)])

@@ -20,7 +20,6 @@ from sksignal import (
     TimeStatsFeatures,
     make_pipeline,
 )
-from sksignal.core import Deferred
 
 rng = np.random.default_rng(0)
 RAGGED = [rng.normal(size=(2, n)) for n in (300, 64, 1000, 301)]
@@ -76,10 +75,10 @@ def test_recordings_on_disk_stay_there_through_preprocessing(tmp_path):
     on_disk = []
     for index, x in enumerate(RAGGED):
         np.save(path := tmp_path / f"{index}.npy", x)
-        on_disk.append(Recording(Deferred(partial(np.load, path), x.shape, x.dtype)))
+        on_disk.append(Recording.on_disk(partial(np.load, path), x.shape, x.dtype))
     model = make_pipeline(SignalScaler(), features(50))
     assert_allclose(model.fit_transform(on_disk), model.fit_transform(RAGGED))
-    assert isinstance(model[0].transform(on_disk)[0].source, Deferred)
+    assert model[0].transform(on_disk)[0].is_on_disk
 
     np.save(tmp_path / "1.npy", RAGGED[0])
     with pytest.raises(ValueError, match="file has changed"):

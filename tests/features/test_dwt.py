@@ -76,7 +76,12 @@ def test_a_stuck_sensor_has_exactly_no_details():
 def test_the_default_level_bears_shorter_signals_later(wavelet, fitted, later):
     x = noise[0, 0]
     dwt = DWTFeatures(wavelet).fit([x[:fitted]])
-    bands = pywt.wavedec(x[:later], wavelet, "periodization", dwt.level_)
+    bands = pywt.wavedec(
+        np.pad(x[:later], (0, fitted - later), "symmetric"),
+        wavelet,
+        "periodization",
+        dwt.level_,
+    )
     assert_allclose(dwt.transform([x[:later]])[0], [c @ c for c in bands], atol=1e-20)
     with pytest.raises(ValueError, match=f"fewer than the {later}"):
         dwt.transform([x[: later - 1]])

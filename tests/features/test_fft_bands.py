@@ -54,8 +54,7 @@ def test_the_v_belt_papers_789_inputs():
     assert len(set(bands.get_feature_names_out())) == 789
 
 
-@pytest.mark.parametrize("parameters", [{"n_bands": 10}, {"band_bins": 100}])
-@pytest.mark.filterwarnings("ignore:FFTBandMean has seen")
+@pytest.mark.parametrize("parameters", [{"n_bands": 10}, {"band_bins": 25}])
 def test_a_band_means_the_same_frequencies_at_every_length(parameters):
     table = FFTBandMean(**parameters).fit_transform([sine(2000, 120), sine(500, 120)])
     assert table.argmax(axis=1).tolist() == [2, 2]
@@ -82,9 +81,3 @@ def test_a_stuck_sensor_has_exactly_nothing_above_its_offset(window):
     table = FFTBandMean(4, window=window).fit_transform(stuck)
     assert table[:, 0].all()
     assert not table[:, 1:].any()
-
-
-def test_lengths_that_would_move_the_levels_are_reported():
-    bands = FFTBandMean(4).fit([noise[:100], noise[:150]])
-    with pytest.warns(UserWarning, match="from 100 to 1000 samples.*SlidingWindow"):
-        bands.transform([noise])

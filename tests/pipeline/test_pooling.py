@@ -7,6 +7,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, OneClassSVM
 from sklearn.tree import DecisionTreeClassifier
 
@@ -103,3 +104,31 @@ def test_weights_for_a_step_that_takes_none_name_the_alternative():
         pipeline(KNeighborsClassifier()).fit(
             np.ones((2, 60)), [0, 1], sample_weight=[1, 2]
         )
+
+
+@pytest.mark.parametrize(
+    "detector",
+    [
+        IsolationForest(n_estimators=50, contamination=0.05, random_state=0),
+        LocalOutlierFactor(novelty=True, contamination=0.05),
+        OneClassSVM(nu=0.05),
+    ],
+    ids=lambda detector: type(detector).__name__,
+)
+def test_the_threshold_of_max_holds_per_recording_at_any_length(detector):
+    steps = SlidingWindow(20), TimeStatsFeatures(), StandardScaler(), detector
+    rates = []
+    for rng in map(np.random.default_rng, range(4)):
+        model = make_pipeline(*steps, pooling="max").fit(rng.normal(size=(60, 200)))
+        healthy = [rng.normal(size=(100, 20 * count)) for count in (1, 10, 100)]
+        rates.append([np.mean(model.predict(X) == -1) for X in healthy])
+        assert np.mean(model.predict(with_burst(healthy[1])) == -1) > 0.9
+    assert np.mean(rates, axis=0).max() < 0.12
+
+
+def test_max_without_scores_flags_few_healthy_recordings():
+    X = np.random.default_rng(0).normal(size=(60, 1000))
+    X[0, :300] *= 5
+    found = pipeline(LocalOutlierFactor(100, contamination=0.05), "max").fit_predict(X)
+    assert found[0] == -1
+    assert np.mean(found == -1) < 0.1

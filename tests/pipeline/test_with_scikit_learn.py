@@ -72,6 +72,7 @@ def test_calibration_keeps_weights_and_voting_works(X, y):
     members = [("linear", pipeline()), ("near", pipeline(KNeighborsClassifier()))]
     voting = VotingClassifier(members, voting="soft").fit(X, y)
     assert voting.score(X, y) == 1
+    voting.set_params(near__slidingwindow__length=17).fit(X, y)
     with pytest.raises(ValueError, match="answers only per recording"):
         predict_windows(voting, X)
 

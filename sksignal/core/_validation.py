@@ -1,64 +1,34 @@
-"""The one validator, from every form of ``X`` to a checked set of recordings."""
+"""The one validator, from every form of ``X`` to an array of whole recordings."""
 
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 
-from sksignal.core._recording import Deferred, Recording, as_numbers
+from sksignal.core._recording import Recording, as_numbers
+from sksignal.core._window_array import WindowArray
 from sksignal.utils import same_rate
 
 # Without names, more channels than this and than samples mean a transposed recording.
 MANY_CHANNELS = 64
 
-# Ends the messages that may lead a user to drop a recording.
-IN_A_FOLD = "(In cross-validation, recordings are counted within the fold.)"
 
+def check_signals(
+    X: Any, *, channels: list[str] | None = None, any_rate: bool = False
+) -> WindowArray:
+    """Check the shape and metadata of ``X``. Values are checked as they are read.
 
-@dataclass(frozen=True, eq=False)
-class Signals:
-    """Recordings that agree in channels and rate. The samples are the user's own."""
-
-    arrays: Any  # a 3D array, or a list of (channels, time) arrays and Deferred
-    lengths: np.ndarray
-    n_channels: int
-    dtype: np.dtype  # what the samples are converted to, block by block
-    sampling_rate: float | None = None
-    channel_names: list[str] | None = None
-    conditions: list[dict[str, Any]] | None = None
-    is_table: bool = False  # came as (recordings, time)
-    on_disk: bool = False
-    items: list | None = None
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def condition(self, name: str, recording: int) -> Any:
-        """Return one recording's number or series."""
-        known = self.conditions[recording] if self.conditions else {}
-        if name not in known:
-            raise ValueError(
-                f"Recording {recording} has no condition {name!r} (it has "
-                f"{list(known) or 'none'}). Pass Recording(data, conditions="
-                f"{{{name!r}: ...}}), or load_recordings(..., conditions=[{name!r}])."
-            )
-        return known[name]
-
-
-def check_signals(X: Any, *, allow_complex: bool = False) -> Signals:
-    """Check the shape and metadata of ``X``. Values are checked as they are read."""
+    ``channels`` are picked by name from the recordings that have them all. With
+    ``any_rate``, recordings may differ in their rate, and the result then has none.
+    """
     if issparse(X):
         raise TypeError("Signals are dense, but X is sparse. Pass X.toarray().")
     if isinstance(X, Recording):
         raise ValueError("X is a single Recording. Pass a list of them: [recording].")
-    signals = _from_list(list(X)) if is_list(X) else _from_array(as_numbers(X))
-    if signals.dtype.kind == "c" and not allow_complex:
-        raise ValueError(
-            "Complex data not supported. If X holds spectra, start with InverseFFT."
-        )
-    return signals
+    if is_list(X):
+        return _from_list(list(X), channels, any_rate)
+    return _from_array(as_numbers(X))
 
 
 def is_list(X: Any) -> bool:
@@ -71,7 +41,7 @@ def is_list(X: Any) -> bool:
     return len(X) > 0 and not np.isscalar(next(iter(X)))
 
 
-def _from_array(X: np.ndarray) -> Signals:
+def _from_array(X: np.ndarray) -> WindowArray:
     if X.ndim < 2 and X.size:
         raise ValueError(
             f"X has the shape {X.shape}, but a row of X is a whole recording. Reshape "
@@ -98,63 +68,93 @@ def _from_array(X: np.ndarray) -> Signals:
     arrays = X if X.ndim == 3 else X[:, np.newaxis]
     _check_orientation(0, arrays.shape[1:])
     lengths = np.full(len(X), X.shape[-1])
-    return Signals(
-        arrays, lengths, arrays.shape[1], _float_type(X.dtype), is_table=X.ndim == 2
-    )
+    dtype = _float_type(X.dtype)
+    return WindowArray.whole(arrays, lengths, dtype, is_table=X.ndim == 2)
 
 
-def _from_list(items: list) -> Signals:
+def _from_list(items: list, channels: list[str] | None, any_rate: bool) -> WindowArray:
     # Lists may be very long, so each pass below does little for each item.
-    arrays = items
-    rates: list = [None] * len(items)
-    names, conditions = rates, []
     if set(map(type, items)) != {np.ndarray}:
         items = [
             item if type(item) in (np.ndarray, Recording) else _convert(index, item)
             for index, item in enumerate(items)
         ]
-        arrays = [getattr(item, "source", item) for item in items]
-        rates = [getattr(item, "sampling_rate", None) for item in items]
-        names = [getattr(item, "channel_names", None) for item in items]
-        conditions = [getattr(item, "conditions", {}) for item in items]
-    kinds = set(map(attrgetter("dtype", "ndim"), arrays))
+    kinds = set(map(attrgetter("dtype", "ndim"), items))
     if any(dtype.kind not in "biufc" or ndim != 2 for dtype, ndim in kinds):
-        arrays = [_samples(index, array) for index, array in enumerate(arrays)]
-    widths = [array.shape[0] for array in arrays]
-    lengths = np.array([array.shape[1] for array in arrays])
+        items = [_samples(index, item) for index, item in enumerate(items)]
+    known = _details(items, channels, any_rate) if Recording in map(type, items) else {}
+    items = known.get("recordings", items)
+    widths = [item.shape[0] for item in items]
+    lengths = np.array([item.shape[1] for item in items])
 
     for index in np.flatnonzero((lengths == 0) | (widths[0] == 0))[:1]:
         raise ValueError(f"Recording {index} has no samples. Drop it.")
     if max(widths) > MANY_CHANNELS:
-        for index, array in enumerate(arrays):
-            if names[index] is None:
-                _check_orientation(index, array.shape)
+        for index, item in enumerate(items):
+            if getattr(item, "channel_names", None) is None:
+                _check_orientation(index, item.shape)
     _check_same(
         widths,
         "{} channels",
         "Give all the same channels, as (channels, time): transpose (time, channels).",
     )
-    _check_same(
-        rates,
-        "the sampling rate {}",
-        "Bring all to one rate, for example with scipy.signal.resample_poly.",
-    )
+    if known:
+        items = [
+            item.data if type(item) is Recording and not item.is_on_disk else item
+            for item in items
+        ]
+    dtype = np.result_type(*(_float_type(dtype) for dtype, _ in kinds))
+    on_disk = bool(known) and Recording in map(type, items)
+    return WindowArray.whole(items, lengths, dtype, on_disk=on_disk, **known)
+
+
+def _details(items: list, channels: list[str] | None, any_rate: bool) -> dict[str, Any]:
+    """Return what the recordings know, as fields of a ``WindowArray``."""
+    names = [getattr(item, "channel_names", None) for item in items]
+    wanted = channels or next(filter(None, names), None)
+    if wanted and names.count(wanted) < len(names):
+        # In training, a channel that only some recordings have is not dropped unseen.
+        covers = set(wanted).issubset if channels else set(wanted).__eq__
+        items = [
+            item.select(wanted) if own and own != wanted and covers(set(own)) else item
+            for item, own in zip(items, names, strict=True)
+        ]
+        names = [getattr(item, "channel_names", None) for item in items]
     known_names = next(filter(None, names), None)
     _check_same(
-        [item or known_names for item in names],
+        [own or known_names for own in names],
         "the channels {}",
-        "Give all the same channels, in the same order.",
+        "Give all the same channels, for example with recording.select(names).",
     )
-    return Signals(
-        arrays,
-        lengths,
-        widths[0],
-        np.result_type(*(_float_type(dtype) for dtype, _ in kinds)),
-        rates[0],
-        known_names,
-        _with_speed_in_lower_case(conditions) if any(conditions) else None,
-        on_disk=Deferred in set(map(type, arrays)),
-        items=items if conditions else None,
+    conditions = [getattr(item, "conditions", {}) for item in items]
+    rates = [getattr(item, "sampling_rate", None) for item in items]
+    return {
+        "recordings": items,
+        "channel_names": known_names,
+        "sampling_rate": _common_rate(rates, any_rate),
+        "conditions": _with_speed_in_lower_case(conditions)
+        if any(conditions)
+        else None,
+    }
+
+
+def _common_rate(rates: list, any_rate: bool) -> float | None:
+    if rates.count(rates[0]) == len(rates):
+        return rates[0]
+    if None in rates:
+        raise ValueError(
+            f"Recording {rates.index(None)} has no sampling rate, but others have. "
+            "Give it one: Recording(data, sampling_rate=...)."
+        )
+    usual = sorted(rates)[len(rates) // 2]
+    is_same = same_rate(np.array(rates), usual)
+    if is_same.all() or any_rate:
+        return usual if is_same.all() else None
+    odd = is_same.argmin()
+    raise ValueError(
+        f"Recording {odd} has the sampling rate {rates[odd]:g} Hz, but recording "
+        f"{rates.index(usual)} has {usual:g} Hz. Start the pipeline with "
+        f"Resampler({min(rates):g}), which brings all to one rate."
     )
 
 
@@ -178,10 +178,12 @@ def _convert(index: int, item: Any) -> Recording:
         ) from error
 
 
-def _samples(index: int, array: Any) -> Any:
-    if array.ndim == 1 and array.dtype.kind in "biufc":
-        return array[np.newaxis]
-    return _convert(index, array).source
+def _samples(index: int, item: Any) -> Any:
+    if type(item) is Recording:
+        return item
+    if item.ndim == 1 and item.dtype.kind in "biufc":
+        return item[np.newaxis]
+    return _convert(index, item).data
 
 
 def _check_orientation(index: int, shape: tuple[int, ...]) -> None:
@@ -197,18 +199,11 @@ def _check_same(values: list, what: str, fix: str) -> None:
     if values.count(values[0]) == len(values):
         return
     for index, value in enumerate(values):
-        if differ(value, values[0]):
+        if value != values[0]:
             raise ValueError(
                 f"Recording {index} has {what.format(value)}, but recording 0 has "
                 f"{what.format(values[0])}. {fix}"
             )
-
-
-def differ(first: Any, second: Any) -> bool:
-    """Compare metadata. Rates worked out from rounded time stamps count as equal."""
-    if isinstance(first, float) and isinstance(second, float):
-        return not same_rate(first, second)
-    return first != second
 
 
 def _float_type(dtype: np.dtype) -> np.dtype:

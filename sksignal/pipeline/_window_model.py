@@ -1,0 +1,130 @@
+"""Any fitted model, as a way to windows and an estimator that answers for each."""
+
+from copy import copy
+from functools import cached_property
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import FeatureUnion, Pipeline
+
+from sksignal.core import SequenceClassifier, WindowArray, Windows
+from sksignal.exceptions import DataWarning, warn
+from sksignal.pipeline._halves import has_window, to_windows
+from sksignal.pipeline._signal_pipeline import SignalPipeline
+from sksignal.pipeline._stack import returns_signals, with_stack
+from sksignal.utils import (
+    follows_scores,
+    labels_from_scores,
+    model_steps,
+    parts,
+    score_method,
+    with_parts,
+)
+from sksignal.windowing import SlidingWindow
+
+
+class WindowModel:
+    """A fitted model, cut behind its window.
+
+    Everything that wants answers for single windows goes through this.
+
+    Attributes
+    ----------
+    head : list of estimators
+        The steps from recordings to ``Windows``, the last of which is the window.
+    tail : estimator
+        The rest of the model, which takes a ``WindowArray``. It is a copy with every
+        wrapper in place, so thresholds, calibration and checks still apply.
+    """
+
+    def __init__(self, model: Any) -> None:
+        if not has_window(model):
+            raise ValueError(
+                f"{type(model).__name__} has no SlidingWindow, or is not fitted, so it "
+                "has no windows to answer for. Start the pipeline with one, and fit it."
+            )
+        self.head, self.tail = _cut(model, is_shared=True)
+        if _learned_from_means(model):
+            warn(
+                "This scikit-learn Pipeline learned from the mean over each "
+                "recording's windows, so its answers for single windows may be far "
+                "worse. Build it with sksignal.make_pipeline, which learns from every "
+                "window.",
+                DataWarning,
+            )
+
+    @property
+    def window(self) -> SlidingWindow:
+        return self.head[-1]
+
+    def windows(self, X: Any) -> Windows:
+        """Take recordings through the head."""
+        return to_windows(self.head, X)
+
+    def answer(self, windows: WindowArray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Return each window's label or value, and its scores if the model has any."""
+        method, is_decisive = self._scoring
+        scores = None if method is None else getattr(self.tail, method)(windows)
+        if scores is not None and is_decisive:
+            return labels_from_scores(self.tail, scores), scores
+        return self.tail.predict(windows), scores
+
+    @cached_property
+    def _scoring(self) -> tuple[str | None, bool]:
+        return score_method(self.tail), follows_scores(self.tail)
+
+
+def _cut(model: Any, is_shared: bool) -> tuple[list, Any]:
+    """Return the steps up to the window, and the model without them.
+
+    Unless a head ``is_shared`` by all of a wrapper's members, its steps that work
+    sample by sample stay with the member, as each member fitted its own.
+    """
+    if isinstance(model, SlidingWindow):
+        return [model], "passthrough"
+    inner = parts(model)
+    if isinstance(model, Pipeline):
+        index = next(i for i, step in enumerate(inner) if has_window(step))
+        head, rest = _cut(inner[index], is_shared)
+        before, own = _flat(inner[:index]), []
+        while before and not is_shared and len(head) == 1 and _is_pointwise(before[-1]):
+            own.append(before.pop())
+        *middle, last = rest, *inner[index + 1 :]
+        steps = own[::-1] + _flat(middle) + ([last] if model_steps(last) else [])
+        tail = copy(model)
+        tail.steps = with_stack([(f"step{i}", step) for i, step in enumerate(steps)])
+        return before + head, tail
+    if isinstance(model, FrozenEstimator):
+        return _cut(model.estimator, is_shared)
+    if all(map(has_window, inner)) and not isinstance(model, FeatureUnion):
+        cuts = [_cut(part, is_shared and len(inner) == 1) for part in inner]
+        if len(cuts) == 1 or len({joblib.hash(head) for head, _ in cuts}) == 1:
+            return cuts[0][0], with_parts(model, [tail for _, tail in cuts])
+    raise ValueError(
+        f"The members of this {type(model).__name__} do not all cut the same windows, "
+        "so it answers only per recording. Give them the same steps up to the window, "
+        "or make it the last step of sksignal.make_pipeline, after the window."
+    )
+
+
+def _flat(models: list) -> list:
+    return [step for model in models for step in model_steps(model)]
+
+
+def _is_pointwise(step: Any) -> bool:
+    return getattr(step, "is_pointwise", False)
+
+
+def _learned_from_means(model: Any) -> bool:
+    """Tell whether a stock pipeline made a table of each recording's windows."""
+    if isinstance(model, SignalPipeline) or not has_window(model):
+        return False
+    inner = parts(model)
+    if isinstance(model, Pipeline) and not any(
+        isinstance(step, SignalPipeline) and has_window(step) for step in inner
+    ):
+        later = [step for step in model_steps(model) if not returns_signals(step)]
+        return len(later) > 1 and not isinstance(later[-1], SequenceClassifier)
+    return any(map(_learned_from_means, inner))
