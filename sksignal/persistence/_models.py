@@ -155,7 +155,9 @@ def _read(members: Members, trusted: set[str]) -> Any:
 
 def _explain(error: Exception, saved: dict[str, str]) -> str:
     """Say why a file cannot be opened although its checksums are right."""
-    installed = {"sksignal": __version__, **_libraries()}
+    installed = _libraries()
+    if release(saved["sksignal"]) > release(__version__):
+        installed = {"sksignal": __version__}
     pins = [
         f"'{name}=={saved[name]}'"
         for name in installed
