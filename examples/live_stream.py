@@ -25,7 +25,7 @@ model = ss.make_pipeline(
     ss.SlidingWindow(length, step=40),
     make_union(ss.TimeStatsFeatures(), ss.FFTBandMean(64, window="hann", log=True)),
     StandardScaler(),
-    LogisticRegression(C=0.1, max_iter=1000),
+    LogisticRegression(max_iter=1000),
 ).fit(belt.data[:-1], belt.target[:-1])
 
 # %%

@@ -31,6 +31,8 @@ def upgrade_node(node: dict, members: Members) -> None:
     installed = release(sklearn.__version__)
     if node["__loader__"] == "TreeNode" and installed >= (1, 10):
         _upgrade_tree(node, members)
+    elif node["__loader__"] == "ObjectNode" and node["__class__"] == "BSpline":
+        _construct_spline(node)
     elif node["__loader__"] == "DictNode" and installed <= NEWEST_TESTED:
         # Past that release, scikit-learn's warning of another version is deserved.
         stamp = node["content"].get("_sklearn_version")
@@ -45,10 +47,7 @@ def _upgrade_tree(tree: dict, members: Members) -> None:
     n_features = _value(arguments[0], members)
     file = f"no_categories_{n_features}.npy"
     members[file] = _npy(np.full(n_features, -1, np.intp))
-    arguments.append(
-        {"__class__": "ndarray", "__module__": "numpy", "__loader__": "NdArrayNode"}
-        | {"type": "numpy", "file": file}
-    )
+    arguments.append(_node(np.ndarray, "NdArrayNode", type="numpy", file=file))
     node = tree["content"]["content"]["nodes"]
     old = _value(node, members)
     new = np.zeros(len(old), _node_dtype())
@@ -56,6 +55,21 @@ def _upgrade_tree(tree: dict, members: Members) -> None:
         new[field] = old[field]
     new["split_kind"] = np.where(old["left_child"] == -1, -1, 0)  # leaf or numeric
     members[node["file"]] = _npy(new)
+
+
+def _construct_spline(spline: dict) -> None:
+    """Call the constructor, as SciPy 1.18 cannot take the state of earlier splines."""
+    state = spline["content"]
+    if state["__loader__"] == "DictNode" and state["content"]["axis"]["content"] == "0":
+        values = {key.lstrip("_"): value for key, value in state["content"].items()}
+        arguments = [values[key] for key in ("t", "c", "k", "extrapolate")]
+        spline["__loader__"] = "ConstructorFromReduceNode"
+        spline["content"] = _node(tuple, "TupleNode", content=arguments)
+
+
+def _node(cls: type, loader: str, **rest: Any) -> dict:
+    names = {"__class__": cls.__name__, "__module__": cls.__module__}
+    return names | {"__loader__": loader} | rest
 
 
 def _value(node: dict, members: Members) -> Any:

@@ -13,8 +13,6 @@ from sksignal.persistence._scikit_learn import upgrade_node
 from sksignal.persistence._trust import is_trusted
 
 SCHEMA = "schema.json"
-# The splines of SciPy 1.17 hold this function, which 1.18 keeps elsewhere.
-_MOVED = {"scipy._lib.array_api_compat.numpy._aliases.asarray": "numpy.asarray"}
 
 
 def write_objects(objects: Any) -> Members:
@@ -86,7 +84,7 @@ def _edit_nodes(members: Members, edit: Callable[[dict], None]) -> None:
 def _current_name(name: str) -> str:
     """Return where a class is now. One of ours that is gone keeps only its state."""
     if not is_ours(name):
-        return _MOVED.get(name, name)
+        return name
     return full_name(find(name.rpartition(".")[2]) or "types.SimpleNamespace")
 
 

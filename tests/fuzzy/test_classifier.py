@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
-from sklearn.callback import ProgressBar
+from sklearn.callback import FitCallback, ProgressBar
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import recall_score, roc_auc_score
 
@@ -246,7 +246,7 @@ def test_a_seed_fixes_the_rules_under_threads_and_row_orders(wine, quick):
     assert random.getstate() == state
 
 
-class Stopper:
+class Stopper(FitCallback):
     def __init__(self):
         self.seen = []
 

@@ -133,7 +133,7 @@ def test_signal_pipelines_are_explained_per_window_or_per_recording(quick):
     y = ["new", "worn"] * 4
     tail = pipeline.make_pipeline(TimeStatsFeatures(["rms"]), StandardScaler(), quick)
     search = GridSearchCV(
-        make_pipeline(SlidingWindow(100), tail), {}, cv=[(range(6), [6, 7])]
+        make_pipeline(SlidingWindow(100), tail), {}, cv=[(np.arange(6), [6, 7])]
     )
     table = explain(search.fit(X, y), X)
     assert table.index[5] == (1, 100)

@@ -82,6 +82,7 @@ def test_nested_search_with_routed_groups_and_weights(X, y):
     expected = pipeline().fit(X, y, sample_weight=weights).predict_proba(X)
     with config_context(enable_metadata_routing=True):
         model = pipeline(LogisticRegression().set_fit_request(sample_weight=True))
+        model["standardscaler"].set_fit_request(sample_weight=None)  # not decided
         with pytest.raises(ValueError, match="StandardScaler"):
             model.fit(X, y, sample_weight=weights)
         model["standardscaler"].set_fit_request(sample_weight=False)
