@@ -85,7 +85,7 @@ def _read_v5(path: Path) -> list[Variable]:
     doubtful = {
         name.partition(".")[0].partition("[")[0]
         for name, value, _ in variables
-        if getattr(value, "dtype", None) == np.uint8 and value.max(initial=0) <= 1
+        if np.asarray(value).dtype == np.uint8 and value.max(initial=0) <= 1
     }
     if not doubtful:
         return variables

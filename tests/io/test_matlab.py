@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 import pytest
 from scipy.io import savemat
+from scipy.sparse import csc_array
 from signal_files import DATA, TIME, check, check_refused, check_truncated
 
 from sksignal import read_signal
@@ -121,6 +122,12 @@ def test_a_logical_mask_is_no_channel(mat):
     check(mat(c=cells(mask, DATA[0]), fs=250), DATA[0], names=["c[1]"])
     # The same values as numbers are a channel, such as a tachometer's.
     check(mat(a=mask.astype("u1"), b=mask, fs=250), mask, names=["a"])
+
+
+def test_a_sparse_matrix_is_passed_over(tmp_path):
+    variables = {"x": DATA[0], "links": csc_array(np.eye(200, dtype=bool)), "fs": 250}
+    savemat(path := tmp_path / "run.mat", variables)
+    check(path, DATA[0], names=["x"])
 
 
 def test_cells_and_struct_arrays(mat):
