@@ -121,7 +121,7 @@ def _segments(blocks: list[str], separator: str, lvm_read: Any) -> list[_Segment
         body += "\n" * len(following)
         rows = _BLANK_LINE.sub("", body + "\n")[:-1]
         names = [n.strip() for n in names_line.rstrip(" " + separator).split(separator)]
-        names = names[:-1] if names[-1] == "Comment" else names
+        names = names[:-1] if names[-1].startswith("Comment") else names
         check_width(len(names))
         # lvm_read wants no blank line, and counts the columns by the separators.
         lines = [line.rstrip(" " + separator) for line in header.split("\n")]

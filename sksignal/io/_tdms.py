@@ -31,7 +31,8 @@ _NAME = re.compile(
     rb"(?P<path>(?:/'(?:[^']|'')*'){1,2})|"
     rb"wf_increment|wf_start_offset|wf_start_time|NI_Scale\[\d+\]_[\w\[\]]+"
 )
-_DOUBLE, _TIMESTAMP, _BIG_ENDIAN = 0x0A, 0x44, 0x40
+_NUMBER_TYPES = dict(enumerate("bhiqBHIQfd", 1))
+_TIMESTAMP, _BIG_ENDIAN = 0x44, 0x40
 _UNIX_EPOCH = 2_082_844_800  # In LabVIEW's seconds since 1904.
 
 # For each property of a channel, its values and the byte at which each comes to hold.
@@ -53,7 +54,7 @@ def read_tdms(path: Path, options: Options) -> Contents:
         outlines = {}
         for group, channel in ((g, c) for g in groups for c in g.channels() if len(c)):
             name = f"{group.name}/{channel.name}" if len(groups) > 1 else channel.name
-            history = histories[channel.path]
+            history = histories[group.path] | histories[channel.path]
             scopes = [channel.properties, group.properties, file.properties]
             column = _column(name, channel, scopes, history, options)
             column.group, column.position = group.name + "/", len(columns)
@@ -92,7 +93,7 @@ def _histories(stream: IO[bytes], size: int) -> dict[str, History]:
             # A name follows its length. Its end is taken from that, as a type code or
             # the index of the samples may look like more of the name.
             (n_letters,) = struct.unpack_from(order + "I", described, match.start() - 4)
-            name = described[match.start() :][:n_letters]
+            name = described[match.start() : match.start() + n_letters]
             if not _NAME.fullmatch(name):
                 continue
             if match["path"]:
@@ -108,14 +109,14 @@ def _histories(stream: IO[bytes], size: int) -> dict[str, History]:
 
 
 def _number(described: bytes, at: int, order: str) -> float | None:
-    """Return the value of a property, if it is a real number or a time."""
+    """Return the value of a property, if it is a number or a time."""
     (kind,) = struct.unpack_from(order + "I", described, at)
     if kind == _TIMESTAMP:
         parts = struct.unpack_from(">qQ" if order == ">" else "<Qq", described, at + 4)
         seconds, fraction = parts if order == ">" else parts[::-1]
         return seconds + fraction / 2**64
-    if kind == _DOUBLE:
-        (value,) = struct.unpack_from(order + "d", described, at + 4)
+    if kind in _NUMBER_TYPES:
+        (value,) = struct.unpack_from(order + _NUMBER_TYPES[kind], described, at + 4)
         return None if np.isnan(value) else value
     return None
 
@@ -135,15 +136,15 @@ def _column(
             column.rate = round_rate(step * seconds)
         column.start_time = _start(history, seconds)
 
-    for key, values in history.items():
-        first = values[0][0]
-        others = [v for v, _ in values if abs(v - first) > 1e-6 * abs(first)]
+    for key, stated in history.items():
+        values = [v for v, _ in stated if (key, v) != ("wf_increment", 1)]
+        others = [v for v in values if abs(v - values[0]) > 1e-6 * abs(values[0])]
         if others and not key.startswith("wf_start"):
             what = "sampling rate" if key == "wf_increment" else "scale"
             refuse(
                 column,
-                f"changes its {what} within the file: {key} is {first:g}, and then "
-                f"{others[0]:g}. Save each part in its own file.",
+                f"changes its {what} within the file: {key} is {values[0]:g}, and "
+                f"then {others[0]:g}. Save each part in its own file.",
                 options,
             )
     for scope in scopes:

@@ -18,7 +18,7 @@ from sksignal.io._files import (
 from sksignal.io._rates import SECONDS, round_rate
 from sksignal.io._waveform import not_a_time_signal, seconds_in, truncated
 
-_HEADER = re.compile(rb"    -1 *\r?\n    58(?=[b\s])[^\n]*\n((?:[^\n]*\n){0,11})")
+_HEADER = re.compile(rb"    -1 *[\r\n]+    58[b\s]")
 _BYTES_PER_SAMPLE = 64  # pyuff holds each as a Python number for a while.
 _AXES = ["", "X", "Y", "Z", "RX", "RY", "RZ"]
 
@@ -26,12 +26,8 @@ _AXES = ["", "X", "Y", "Z", "RX", "RY", "RZ"]
 def read_uff(path: Path, options: Options) -> Contents:
     pyuff = require("pyuff", "pyuff", path)
     check_size(path.stat().st_size, MAX_TEXT_BYTES)
-    # pyuff knows only UTF-8, so names and units are taken from these lines.
-    headers = [
-        decode(header, options.encoding).split("\n")
-        for header in _HEADER.findall(path.read_bytes())
-    ]
-    lengths = [int(lines[6][10:20]) for lines in headers if len(lines) > 11]
+    headers = _headers(path.read_bytes(), options.encoding)
+    lengths = [int(lines[6][10:20]) for lines in headers if len(lines) > 7]
     check_size(_BYTES_PER_SAMPLE * max(lengths, default=0))
     file = pyuff.UFF(str(path))
     # The pyuff of Python 3.13 deprecates the only names that earlier ones have.
@@ -54,6 +50,14 @@ def read_uff(path: Path, options: Options) -> Contents:
     date = _date(headers[0][2])
     functions = zip(map(read, indices), headers, strict=True)
     return Contents([_column(*function, date) for function in functions])
+
+
+def _headers(data: bytes, encoding: str | None) -> list[list[str]]:
+    """Return the 11 lines above each function, as pyuff decodes them only as UTF-8."""
+    heads = (
+        data[match.start() : match.end() + 2048] for match in _HEADER.finditer(data)
+    )
+    return [[decode(x, encoding) for x in head.splitlines()[2:13]] for head in heads]
 
 
 def _label(text: str) -> str:

@@ -124,7 +124,7 @@ def test_tdms_starts(tdms):
     assert recording.units == ["g", "g"]
     later = NOON + np.timedelta64(2, "s")
     check(write(wf_start_time=later, wf_start_offset=0.0), names=["it's", "b"])
-    check_refused(write(wf_start_offset=3.5), "1.5 s after")
+    check_refused(write(wf_start_offset=5), "3 s after")
     check_refused(path := write(wf_start_time=later), "2 s after")
     check(path, DATA[1], names=["b"], channels="b")
 
@@ -141,6 +141,11 @@ def test_tdms_property_that_changes(tdms, key):
     check_refused(path, "'b' changes its .* 0.004, and then 0.002")
     check_refused(path, "'b' changes its", channels="b")
     check(path, DATA[0], names=["a"], channels="a")
+
+
+def test_tdms_step_that_replaces_the_placeholder(tdms):
+    first = [("g", "a", DATA[0, :100], {"wf_increment": 1.0})]
+    check(tdms(first, [("g", "a", DATA[0, 100:], STEP)]), DATA[0], names=["a"])
 
 
 def test_tdms_segments_that_state_their_start(tdms):
@@ -340,6 +345,14 @@ def test_lvm_x_axis(lvm):
         check(lvm({"Delta_X": 4, "X_Unit_Label": "ms"}, x=x), names=["a", "b"])
         check(lvm({"X_Dimension": "Angle"}, x=x), rate=None, names=["a", "b"])
         check_refused(lvm({"X_Dimension": "Frequency"}, x=x), "spectrum")
+
+
+def test_lvm_saved_from_a_spreadsheet(lvm):
+    lines = (path := lvm({}, {"X0": 0.4})).read_text().splitlines()
+    separator = lines[0][-1]
+    padded = [line + separator * (5 - line.count(separator)) for line in lines]
+    path.write_bytes("\r\n".join(padded).encode())
+    check(path, names=["a", "b"])
 
 
 def test_lvm_special_blocks_and_comments(lvm):
