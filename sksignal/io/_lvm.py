@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sksignal.io._column import Column, Contents, check_width, series_values
-from sksignal.io._files import ContentError, Options, check_size, read_text, require
+from sksignal.io._files import ContentError, Options, check_cells, read_text, require
 from sksignal.io._rates import round_rate
 from sksignal.io._waveform import (
     check_no_pause,
@@ -23,7 +23,7 @@ from sksignal.io._waveform import (
 
 _END_OF_HEADER = re.compile(r"\*\*\*End_of_Header\*\*\*.*\n(?:[\t, ]*\n)*")
 _SPECIAL_BLOCK = re.compile(r"(?s)\*\*\*Start_Special.*?End_Special\*\*\*[^\n]*\n")
-# A row of samples starts with a number or a separator, and a header's row with a tag.
+# The tags with which the header of a further segment may start.
 _NEXT_HEADER = re.compile(r"\n(?=(?:Channels|Notes|Test_\w+|UUT_[\w/]+)[\t,])")
 _BLANK_LINE = re.compile(r"\n[\t, ]*(?=\n)")
 # Converters divide a clock, so their rates have small prime factors, as 25,600 has.
@@ -44,9 +44,8 @@ class _Segment:
         self.n_rows = self.rows.count("\n")
 
     def get(self, tag: str, position: int, default: Any) -> Any:
-        """Return what the header says of a column, or of the X column before it."""
+        """Return what the header says of a channel."""
         entries = self.header.get(tag, [])
-        # With an X column each, the entries stand at every other place.
         entry = entries[position - 1] if position <= len(entries) else ""
         return default if entry == "" or pd.isna(entry) else entry
 
@@ -62,8 +61,10 @@ class _Segment:
 def read_lvm(path: Path, options: Options) -> Contents:
     """Read a LabVIEW measurement, with its segments joined."""
     lvm_read = require("lvm_read", "lvm_read", path)
-    text = read_text(path, options.encoding or "cp1252")
-    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = read_text(path, options.encoding)
+    separator = "," if "\nSeparator," in text[:4096] else "\t"
+    check_cells(text.count(separator))
+    text = text.replace("\r\n", "\n")
     head, *blocks = _END_OF_HEADER.split(_SPECIAL_BLOCK.sub("", text))
     del text
     if len(blocks) < 2:
@@ -71,7 +72,6 @@ def read_lvm(path: Path, options: Options) -> Contents:
             "It lacks the two lines ***End_of_Header*** that stand above the samples "
             "of an LVM file. If it is a plain table, rename it to .txt."
         )
-    separator = "," if re.search(r"(?m)^Separator,", head) else "\t"
     has_comma = re.search(r"Decimal_Separator\t,|Delta_X\t\d+,", head + blocks[0])
     decimal = options.decimal or ("," if has_comma else ".")
     segments = _segments(blocks, separator, lvm_read)
@@ -142,8 +142,7 @@ def _segments(blocks: list[str], separator: str, lvm_read: Any) -> list[_Segment
 
 def _parse(segments: list[_Segment], separator: str, decimal: str) -> list[np.ndarray]:
     width = len(segments[0].names)
-    n_rows = sum(segment.n_rows for segment in segments)
-    check_size(24 * width * n_rows)  # The chunks, the table and the recording.
+    check_cells(width * sum(segment.n_rows for segment in segments))
     heading = separator.join(map(str, range(width)))
     text = "".join([heading, *(segment.rows for segment in segments)])
     chunks = pd.read_csv(
