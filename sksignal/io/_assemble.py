@@ -33,6 +33,7 @@ def assemble(
     columns = [c for c in contents.columns if len(c.values) and c.holds_values()]
     # A bare array holds samples alone, whatever they look like.
     is_bare = contents.matrix is not None and options.time_column == "auto"
+    is_bare = is_bare and not contents.columns[0].name
     axes = {} if is_bare else _find_axes(columns, options)
     _number_repeats(columns)
     candidates = [column for column in columns if column not in axes]
@@ -95,6 +96,7 @@ def find(columns: list[Column], key: int | str, option: str) -> list[Column]:
             lambda c: text in (c.name.casefold(), split_unit(c.name)[0]),
             lambda c: text == c.group.rstrip("./").casefold(),
             lambda c: text == c.name.removeprefix(c.group).lstrip("./").casefold(),
+            lambda c: c.group.casefold().startswith((f"{text}.", f"{text}/")),
             lambda c: fnmatchcase(c.name.casefold(), text),
         ):
             if found := list(filter(matches, columns)):

@@ -93,7 +93,7 @@ class Contents:
     scalars: dict[str, float] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # These become warnings.
     vacant: list[str] = field(default_factory=list)  # Columns without any sample.
-    matrix: np.ndarray | None = None  # The columns, if they are one unnamed array.
+    matrix: np.ndarray | None = None  # The columns, if they are one array already.
 
 
 def check_width(n_columns: int) -> None:

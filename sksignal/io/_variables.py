@@ -95,7 +95,7 @@ def gather(
         length = len(columns[0].values)
         found = (
             _rates(variable.attributes)
-            or next((rates[h] for h in outward if h in rates), None)
+            or next((rates[h] for h in outward if h in rates), [])
             or [r for n, r in elsewhere if n == length or n < max(16, length / 100)]
         )
         starts = map(_start, [variable.attributes, *(settings[h] for h in outward)])
@@ -107,6 +107,9 @@ def gather(
         if holder and len(columns) == len(lengths[holder]) == 1:
             alone[columns[0]] = str(settings[holder].get("name") or "")
     _use_labels(alone, options)
+    if len(series) == 1:
+        matrix = as_channels(series[0][1].value, "")
+        contents.matrix = matrix if matrix.flags.c_contiguous else None
     return contents
 
 

@@ -84,6 +84,12 @@ def test_groups_are_candidates(h5):
     check(path, DATA[1], 500, ["two/x"], channels="two/x")
 
 
+def test_matrices(h5):
+    path = h5({"one/x": DATA, "two/x": DATA[::-1]}, {"/": {"fs": 250}})
+    check(path, names=["one/x[0]", "one/x[1]"], channels="one")
+    check(h5({"x": np.vstack([TIME, DATA])}), names=["x[1]", "x[2]"])
+
+
 def test_the_rate_of_one_dataset_is_not_given_to_a_slower_one(h5):
     path = h5({"x": DATA[0], "heat": DATA[1, :50]}, {"x": {"fs": 250}})
     check(path, DATA[1, :50], None, ["heat"], channels="heat")
