@@ -1,6 +1,7 @@
 """Containers and base classes that every other folder builds on."""
 
 from sksignal.core._block import Block
+from sksignal.core._clock import SECONDS, clock_kind, keeps_counting, name_and_unit
 from sksignal.core._estimator import Estimator
 from sksignal.core._feature_transformer import (
     FeatureTransformer,
@@ -19,6 +20,7 @@ from sksignal.core._windows import POOLINGS, Windows
 
 __all__ = [
     "POOLINGS",
+    "SECONDS",
     "Block",
     "Estimator",
     "FeatureTransformer",
@@ -33,10 +35,13 @@ __all__ = [
     "channel_moments",
     "check_averaging",
     "check_wavelet_length",
+    "clock_kind",
     "condition_key",
     "group_numbers",
     "in_form_of",
     "is_list",
+    "keeps_counting",
+    "name_and_unit",
     "pool_rows",
     "require_length",
     "row_moments",

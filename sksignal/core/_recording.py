@@ -1,6 +1,5 @@
 """An array of samples with what is known about it."""
 
-import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from datetime import datetime, timedelta
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
+from sksignal.core._clock import refuse_clock
 from sksignal.utils import Channels, channel_indices, check_orders, check_rate
 
 if TYPE_CHECKING:
@@ -26,9 +26,6 @@ DETAILS = (
     "fault_orders",
     "name",
     "start_time",
-)
-CLOCK_NAME = re.compile(
-    r"(t|(?i:time|timestamp|index|unnamed: 0))([ _]?\W?[mµu]?s\W?)?"
 )
 
 
@@ -115,9 +112,10 @@ class Recording(NDArrayOperatorsMixin):
             start_time = _either(start_time, data.start_time)
             vars(self).update(vars(data))
         elif hasattr(data, "columns"):
-            if channel_names is None and all(isinstance(c, str) for c in data.columns):
-                channel_names = list(data.columns)
-                _refuse_clock(data)
+            if channel_names is None:
+                refuse_clock(data)
+                if all(isinstance(c, str) for c in data.columns):
+                    channel_names = list(data.columns)
             self._hold(np.asarray(data).T)
         else:
             self._hold(data)
@@ -280,17 +278,6 @@ def _as_samples(data: Any) -> np.ndarray:
             f"A recording has the shape (time,) or (channels, time), not {array.shape}."
         )
     return array if array.ndim == 2 else array[np.newaxis]
-
-
-def _refuse_clock(frame: Any) -> None:
-    """As a channel, a time column would tell a model when each run was recorded."""
-    for name in filter(CLOCK_NAME.fullmatch, frame.columns):
-        values = np.asarray(frame[name])
-        if len(values) > 2 and (values[1:] > values[:-1]).all():
-            raise ValueError(
-                f"The column {name!r} is a time or an index, not a channel. Leave it "
-                f"out, for example with frame.set_index({name!r})."
-            )
 
 
 def _check_names(

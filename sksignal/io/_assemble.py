@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from numbers import Integral
 
 import numpy as np
@@ -10,10 +12,18 @@ import numpy as np
 from sksignal.core import Recording
 from sksignal.exceptions import FileWarning, warn
 from sksignal.io._cells import split_unit, unit_in_name
-from sksignal.io._column import Column, Contents, common_start
+from sksignal.io._column import Column, Contents
 from sksignal.io._files import ContentError, Options, as_list, listing
+from sksignal.io._grid import fill
+from sksignal.io._other_layouts import (
+    check_no_clock,
+    check_sensor_numbers,
+    check_width_of_rows,
+    check_words,
+)
 from sksignal.io._piece import Piece, probe
-from sksignal.io._time_axis import UnevenTimes, axis_kind, axis_rate, rises_steadily
+from sksignal.io._time_axis import find_axes
+from sksignal.io._timing import Timing, settle_timing, several_candidates
 
 # As a channel, such a column would tell a classifier the answer.
 _ANSWER = re.compile(
@@ -30,53 +40,86 @@ def assemble(
 
     Doubts are added to ``contents.doubts``, for `report_doubts`.
     """
+    is_guessed = options.channels is None
     columns = [c for c in contents.columns if len(c.values) and c.holds_values()]
+    check_words([c for c in contents.columns if c not in columns], is_guessed)
     # A bare array holds samples alone, whatever they look like.
     is_bare = contents.matrix is not None and options.time_column == "auto"
     is_bare = is_bare and not contents.columns[0].name
     axes = {} if is_bare else _find_axes(columns, options)
     _number_repeats(columns)
     candidates = [column for column in columns if column not in axes]
-    conditions, used = _find_conditions(contents, candidates, options)
+    conditions, used = _find_conditions(contents, [*candidates, *axes], options)
     chosen = _choose([c for c in candidates if c not in used], options)
+    has_times = bool(chosen[0].rate or chosen[0].times or "time" in axes.values())
+    if options.time_column is not None:
+        check_sensor_numbers(candidates, [a for a in axes if axes[a] == "time"])
+    if is_guessed and not contents.is_long_table:
+        check_width_of_rows(chosen, has_times)
+
     rows = [column.numbers(options.decimal, options.missing) for column in chosen]
+    if is_guessed and options.time_column == "auto":
+        check_no_clock(columns, chosen, rows, has_times)
     is_whole = len(rows) == len(contents.columns) and all(
         row is column.values for row, column in zip(rows, contents.columns, strict=True)
     )
     data = (
         contents.matrix if is_whole and contents.matrix is not None else np.stack(rows)
     )
-    for title in contents.vacant if options.channels is None else []:
+    for title in contents.vacant if is_guessed else []:
         contents.doubts.append(
             f"{title} is empty or holds no number, and was left out. Pass channels= "
             "if that is right."
         )
-    is_guessed = options.channels is None and options.time_column == "auto"
-    if is_guessed and not (axes or chosen[0].rate) and _may_be_time(chosen):
-        contents.doubts.append(
-            f"{chosen[0].title} rises steadily, but is read as a channel. Pass "
-            "time_column=0 if it is the time, and time_column=None if not."
-        )
+
+    timing = settle_timing(chosen, axes, options, contents.doubts)
     names = [column.name for column in chosen]
-    recording = Recording(
+    whole = Recording(
         data.astype(data.dtype.newbyteorder("="), copy=False),
-        sampling_rate=_settle_rate(chosen, axes, options, contents.doubts),
+        sampling_rate=timing.rate,
         channel_names=[n or str(i) for i, n in enumerate(names)]
         if any(names)
         else None,
         conditions=conditions,
         units=[column.unit or unit_in_name(column.name) for column in chosen],
         name=name,
-        start_time=common_start(chosen),
+        start_time=timing.starts[0],
     )
     codes = {
         c.name: c.values[0]
-        for c in candidates
-        if _ANSWER.fullmatch(c.name)
+        for c in columns
+        if (_ANSWER.fullmatch(c.name) or axes.get(c) == "part")
         and c not in chosen + used
         and (c.values == c.values[0]).all()
     }
-    return [Piece(recording, source, probe(data), slice(None), codes)]
+    return [
+        Piece(recording, source, probe(recording.data), rows, codes)
+        for recording, rows in _stretches(whole, timing)
+    ]
+
+
+def _stretches(
+    whole: Recording, timing: Timing
+) -> Iterator[tuple[Recording, np.ndarray | slice]]:
+    """Yield the stretches between gaps, with lost samples filled in, and their rows."""
+    ends = pairwise([0, *timing.breaks, whole.shape[1]])
+    for number, (start, stop) in enumerate(ends):
+        recording, rows = whole, slice(start, stop)
+        if timing.breaks:
+            recording = whole[:, rows].replace(
+                name=f"{whole.name or ''} #{number + 1}".strip(),
+                start_time=timing.starts[number],
+            )
+        if timing.lost is None or not (lost := timing.lost[start : stop - 1]).any():
+            yield recording, rows
+            continue
+        conditions = {
+            name: fill(value, lost) if np.ndim(value) else value
+            for name, value in recording.conditions.items()
+        }
+        data = np.stack([fill(channel, lost) for channel in recording.data])
+        nearest = fill(np.arange(start, stop), lost).round().astype(np.intp)
+        yield recording.replace(data, conditions=conditions), nearest
 
 
 def report_doubts(contents: Contents, source: str) -> None:
@@ -105,12 +148,6 @@ def find(columns: list[Column], key: int | str, option: str) -> list[Column]:
     raise ContentError(f"{option} asks for {key!r}. Choose from {listing(names)}.")
 
 
-def _may_be_time(chosen: list[Column]) -> bool:
-    first = chosen[0]
-    is_long = len(chosen) > 1 and len(first.values) >= 32
-    return is_long and first.values.dtype != "O" and rises_steadily(first, None)
-
-
 def _number_repeats(columns: list[Column]) -> None:
     seen: Counter[str] = Counter()
     for column in columns:
@@ -123,10 +160,7 @@ def _number_repeats(columns: list[Column]) -> None:
 def _find_axes(columns: list[Column], options: Options) -> dict[Column, str]:
     if options.time_column is None:
         return {}
-    kinds = {column: axis_kind(column, columns, options.decimal) for column in columns}
-    # Beside a time column, a rising frequency is a channel: a sweep.
-    wanted = ("index", "time" if "time" in kinds.values() else "frequency")
-    axes = {column: kind for column, kind in kinds.items() if kind and kind in wanted}
+    axes = find_axes(columns, options.decimal)
     if options.time_column != "auto":
         stated = find(columns, options.time_column, "time_column")
         return dict.fromkeys(axes, "unused") | dict.fromkeys(stated, "time")
@@ -165,11 +199,6 @@ def _choose(columns: list[Column], options: Options) -> list[Column]:
         chosen = [
             c for c in chosen if not c.problem and not _ANSWER.fullmatch(c.name)
         ] or chosen
-        if len(chosen) > max(32, longest):
-            raise ContentError(
-                f"It has {len(chosen)} columns of only {longest} rows. Save it with a "
-                "row per sample, or read it with numpy.loadtxt if a row is a signal."
-            )
     else:
         chosen = []
         for key in as_list(options.channels):
@@ -182,94 +211,5 @@ def _choose(columns: list[Column], options: Options) -> list[Column]:
             raise ContentError("channels must name at least one channel, each once.")
     is_mixed = options.channels is None and len({c.group for c in chosen}) > 1
     if is_mixed or len({(len(c.values), c.rate) for c in chosen}) > 1:
-        raise _several_candidates({column: column.rate for column in chosen})
+        raise several_candidates(chosen, [column.rate for column in chosen])
     return chosen
-
-
-def _several_candidates(rates: dict[Column, float | None]) -> ContentError:
-    found = []
-    for column, rate in rates.items():
-        size = f"{len(column.values)} samples" + (f" at {rate:g} Hz" if rate else "")
-        found.append(f"{column.name or column.position!r} ({size})")
-    return ContentError(
-        "It holds several candidate signals, which differ in length, sampling rate or "
-        f"group: {listing(found)}. Choose those that belong together with channels=."
-    )
-
-
-def _axis_of(channel: Column, axes: dict[Column, str]) -> Column | None:
-    """Return the best axis of a channel: times before indices, the nearest first."""
-    ranks = {"time": 0, "frequency": 1, "index": 2}
-    return channel.times or min(
-        (
-            axis
-            for axis, kind in axes.items()
-            if kind in ranks
-            and len(axis.values) == len(channel.values)
-            and channel.group.startswith(axis.group)
-        ),
-        key=lambda axis: (
-            ranks[axes[axis]],
-            -len(axis.group),
-            _is_constant(axis),
-            axis.position > channel.position,
-            abs(axis.position - channel.position),
-        ),
-        default=None,
-    )
-
-
-def _is_constant(axis: Column) -> bool:
-    """Recognise a column of dates beside the column with the time of day."""
-    return bool(axis.values[0] == axis.values[min(1, len(axis.values) - 1)])
-
-
-def _settle_rate(
-    chosen: list[Column], axes: dict[Column, str], options: Options, doubts: list[str]
-) -> float | None:
-    given = options.sampling_rate
-    own_axis = {c: _axis_of(c, axes) for c in chosen if options.time_column is not None}
-    measured: dict[Column | None, float | None] = {}
-    for axis in dict.fromkeys(filter(None, own_axis.values())):
-        if axes.get(axis) == "frequency":
-            raise ContentError(
-                f"{axis.title} holds frequencies, so this is a spectrum and not a time "
-                "signal. Pass time_column=None to read all its columns as they are."
-            )
-        try:
-            rate = axis_rate(axis, options.decimal)
-        except UnevenTimes as error:
-            if given is None:
-                raise ContentError(
-                    f"{error} Mend the file, or pass sampling_rate= to take the "
-                    "samples as evenly spaced. If this column is a channel, pass "
-                    "time_column=None."
-                ) from None
-            doubts.append(f"{error} Using {given:g} Hz.")
-            return given
-        measured[axis] = None if axes.get(axis) == "index" else rate
-    rates = {}
-    for channel in chosen:
-        rate = measured.get(own_axis.get(channel)) or channel.rate
-        # Where they agree, a stated rate is more exact than one from rounded times.
-        rates[channel] = channel.rate if _agree(rate, channel.rate, 1e-4) else rate
-    rate = rates[chosen[0]]
-    if not all(other == rate or _agree(other, rate, 1e-4) for other in rates.values()):
-        raise _several_candidates(rates)
-    stated = chosen[0].rate
-    if stated and not given and not _agree(stated, rate, 0.01):
-        doubts.append(
-            f"It states {stated:g} Hz, but its times give {rate:g} Hz, which is used. "
-            "Pass sampling_rate= to settle it."
-        )
-    if (
-        given
-        and rate
-        and not (_agree(given, stated, 0.01) or _agree(given, rate, 0.01))
-    ):
-        doubts.append(f"It gives {rate:g} Hz. Using {given:g} Hz.")
-    return rate if given is None else given
-
-
-def _agree(a: float | None, b: float | None, tolerance: float) -> bool:
-    return a is not None and b is not None and abs(a / b - 1) <= tolerance

@@ -31,6 +31,7 @@ NO_VALUE = re.compile(
     r"(?:ov|und)er ?(?:load|range)?|ovf|ovld|out of range|no data|burnout)",
     re.I,
 )
+REMARKS = re.compile(r"comment|remark|note|event|mark|start|increment", re.I)
 UNIT = re.compile(
     r"%|\S+/\S+|°.?|[cmnkMG\u00b5\u03bcu]?(?:s|g|m|pa|hz|bar|(?-i:[VANWK]))|N.?m|"
     r"(?:milli|micro)?(?:sec|second|volt|amp|newton)s?|rpm|psi|deg.?|rad|dba?|ips|mils?",

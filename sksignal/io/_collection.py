@@ -1,6 +1,7 @@
 """Make recordings fit together, without the copies and codes that inflate a score."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ def collect(
     """Return the recordings to keep, and their codes, indexed by their positions."""
     _match_channels(pieces)
     _match_rates(pieces)
+    _forget_own_clocks([piece.recording for piece in pieces])
     if not keep_channels:
         pieces = _set_codes_apart(pieces)
     copies = {} if duplicates == "keep" else _find_copies(pieces)
@@ -96,6 +98,19 @@ def _match_rates(pieces: list[Piece]) -> None:
         middle = np.sort(rates[is_open])[(is_open.sum() - 1) // 2]
         for i in np.flatnonzero(is_open & same_rate(rates, middle)):
             rated[i].recording.sampling_rate, is_open[i] = float(middle), False
+
+
+def _forget_own_clocks(recordings: list[Recording]) -> None:
+    """Seconds that start anew in each file do not say which recording came first."""
+    spans = [
+        (r.start_time, r.start_time + r.shape[1] / r.sampling_rate / 2)
+        for r in recordings
+        if isinstance(r.start_time, float) and r.sampling_rate
+    ]
+    if any(start < middle for (_, middle), (start, _) in pairwise(sorted(spans))):
+        for recording in recordings:
+            if isinstance(recording.start_time, float):
+                recording.start_time = None
 
 
 def _set_codes_apart(pieces: list[Piece]) -> list[Piece]:

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from sksignal.io._cells import is_value, parse_numbers, tidy
+from sksignal.io._cells import NO_VALUE, is_value, parse_numbers, tidy
 from sksignal.io._files import MAX_COLUMNS, ContentError
 
 # A number with something stuck to it, such as "0.5 g" or "(0.5)".
 _NEARLY_A_NUMBER = re.compile(r"[-+(<>~]?\d*[.,]\d+\D{0,8}|-?\d+ \D{1,5}")
+ONE_NUMBER_A_CELL = (
+    "Save it with a row per sample and one plain number in each cell, not with named "
+    "values or a recording per row. Or choose other columns with channels=."
+)
 
 
 @dataclass(eq=False)
@@ -71,11 +75,19 @@ class Column:
         first = int(known.argmin())
         cell = self.values[first]
         found = "is empty or NaN" if pd.isna(cell) else f"holds {str(cell)!r}"
+        if known.mean() < 0.5 and re.search(r"\d", str(cell)):
+            raise ContentError(f"{self.place(first)} {found}. {ONE_NUMBER_A_CELL}")
+        # Filling in a heading would join recordings.
+        is_word = isinstance(cell, str) and re.fullmatch(r"[^\W\d][\w ]*:?", tidy(cell))
+        if is_word and not NO_VALUE.fullmatch(tidy(cell)):
+            advice = "If it heads another recording, save each in its own file. If it "
+            advice += "stands for a sample, see missing=. Or leave"
+        else:
+            advice = "Pass missing='interpolate' or 'keep', leave"
         raise ContentError(
             f"{self.place(first)} {found} where a number is needed ({(~known).sum()} "
-            f"of {len(known)} values). Pass missing='interpolate' or 'keep', leave the "
-            "column out with channels=, or, if the samples start further down, pass "
-            "header_lines=."
+            f"of {len(known)} values). {advice} the column out with channels=, or, if "
+            "the samples start further down, pass header_lines=."
         )
 
 
@@ -93,6 +105,7 @@ class Contents:
     scalars: dict[str, float] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # These become warnings.
     vacant: list[str] = field(default_factory=list)  # Columns without any sample.
+    is_long_table: bool = False  # The user says that a row is a sample.
     matrix: np.ndarray | None = None  # The columns, if they are one array already.
 
 

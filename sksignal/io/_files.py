@@ -65,6 +65,7 @@ class Options:
     sheet: int | str | None = None
     encoding: str | None = None
     lazy: bool = False
+    split_at_gaps: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in [

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
 
 import numpy as np
 import pandas as pd
 
-from sksignal.io._cells import NO_VALUE, UNIT, is_number, is_value, tidy
+from sksignal.io._cells import NO_VALUE, REMARKS, UNIT, is_number, is_value, tidy
 from sksignal.io._column import Column, Contents, series_values
 from sksignal.io._files import ContentError
 from sksignal.io._rates import header_rate
@@ -19,7 +19,6 @@ N_PROBES = 7
 
 _UNIT = re.compile(rf"[(\[].*[)\]]|-|sequence|{UNIT.pattern}", re.I)
 _TIME_HEADING = re.compile(r"[#% ]*(?:t|time(?:stamp)?|x-axis) ?(?:[(\[].*)?", re.I)
-_REMARKS = re.compile(r"comment|remark|note|event|mark|start|increment", re.I)
 _LENGTH = re.compile(
     r"^\W*(?:(?:number of )?(?:data )?(?:points|samples)|record length)"
     r"[ :=\t]+(\d+)\s*$",
@@ -60,8 +59,8 @@ def find_layout(rows: Sequence[Row], start: int | None) -> Layout:
     if not patterns:
         raise ContentError(
             f"No rows of numbers were found in its first {HEAD_ROWS} rows. A signal "
-            "needs a row per sample, with plain numbers. If it starts further down, "
-            "pass header_lines=."
+            "needs a row per sample, with one plain number in each cell. If it starts "
+            "further down, pass header_lines=."
         )
     # A damaged row has fewer values than a sound one, and a header row may too.
     filled = list(max(patterns, key=lambda p: (min(patterns[p], 3), len(p), -p[0])))
@@ -157,13 +156,16 @@ def _names_and_units(header: list[Row], filled: list[int]) -> tuple[dict, dict]:
         return all(cells(row)[1:] or cells(row)) and not is_setting
 
     # Units, and at times a row or two of details, may stand below the names.
-    rows = header[:-5:-1]
-    depth = next((i for i, row in enumerate(rows) if names_time(row)), None)
+    rows = header[:-9:-1]
+    depth = next((i for i, row in enumerate(rows[:4]) if names_time(row)), None)
     if depth is None:
+        # A row of details, such as "dt = 5 ms", sets something for each column.
+        depth = len(list(takewhile(lambda row: "=" in cells(row)[0], rows)))
+        above = rows[depth : depth + 2]
         has_units = (
-            len(rows) > 1 and _is_units(cells(rows[0])) and names_columns(rows[1])
+            len(above) > 1 and _is_units(cells(above[0])) and names_columns(above[1])
         )
-        depth = int(has_units)
+        depth = depth + 1 if has_units else 0
         if not rows or not names_columns(rows[depth]):
             return {}, {}
     first, *names = rows[depth]
@@ -180,11 +182,16 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
     empty = np.array([pd.isna(values) for values in cells])
     rows = _sample_rows(cells[0], empty, layout)
     index = table.index[rows]
+    if layout.filled != [0]:
+        _check_no_heading(
+            [cells[i][rows] for i in layout.filled], cells[0][rows], index
+        )
     contents = Contents([], doubts=_doubts(index, len(cells), layout))
     for position, values in enumerate(cells):
         name = layout.names.get(position, "")
         # Some oscilloscopes write their settings to the left of the samples.
         is_setting = not name and position < layout.filled[0] and cells[0].dtype == "O"
+        is_setting = is_setting and empty[position, rows][-1]
         if is_setting or ((is_empty := empty[position, rows]).all() and not name):
             continue
         values = values[rows]
@@ -198,7 +205,7 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
             position=position,
         )
         if is_empty.all() or _holds_placeholders(values):
-            if not _REMARKS.match(name):
+            if not REMARKS.match(name):
                 contents.vacant.append(column.title)
             continue
         is_extra = not name and position > layout.filled[-1]
@@ -209,6 +216,32 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
             )
         contents.columns.append(column)
     return contents
+
+
+def _check_no_heading(
+    filled: list[np.ndarray], first: np.ndarray, index: pd.Index
+) -> None:
+    """Refuse a row of words among the samples. Filling it in could join recordings."""
+    if first.dtype != object and not pd.isna(filled[-1][0]):
+        return
+    rows = np.arange(len(first))
+    for values in filled[:0:-1] if first.dtype != object else filled[::-1]:
+        if values.dtype == object:
+            codes, cells = pd.factorize(values[rows], use_na_sentinel=False)
+            rows = rows[~np.array([is_value(cell) for cell in cells], bool)[codes]]
+        else:
+            rows = rows[pd.isna(values[rows])]
+    for row in rows:
+        # A heading may be a number, if one stands alone above the first sample too.
+        is_word = _is_word(tidy(first[row])) and first[row] != first[row - 1]
+        if is_word or (
+            len(filled) > 2 and rows[0] == 0 and row == rows[-1] > 4 * len(rows)
+        ):
+            raise ContentError(
+                f"{str(index.name).title()} {index[row]} holds '{first[row]}' and no "
+                "sample. If it is a heading, the file holds several recordings in "
+                "blocks: save each in its own file. If it is a message, delete it."
+            )
 
 
 def _holds_placeholders(values: np.ndarray) -> bool:

@@ -37,6 +37,7 @@ def load_recordings(
     conditions: Sequence[str] = (),
     channels: Sequence[int | str] | int | str | None = None,
     sampling_rate: float | None = None,
+    split_at_gaps: bool = False,
     duplicates: str = "raise",
     lazy: bool = False,
     progress: bool = True,
@@ -65,6 +66,9 @@ def load_recordings(
         number per file, such as a fault code, goes to ``metadata``.
     sampling_rate : float, optional
         In Hz. It replaces the files' rate, with a warning if one contradicts it.
+    split_at_gaps : bool, default=False
+        Make a recording of each stretch between long gaps, as in `read_signal`. Each
+        gets its file's row of the table, and without ``group`` its file as its group.
     duplicates : {"raise", "drop", "keep"}, default="raise"
         What to do with files that hold the same samples: refuse them, keep the first
         of each, or keep all.
@@ -101,7 +105,9 @@ def load_recordings(
     ['worn']
     """
     check_duplicates(duplicates)
-    options = Options(channels, sampling_rate, lazy=lazy, **read_options)
+    options = Options(
+        channels, sampling_rate, lazy=lazy, split_at_gaps=split_at_gaps, **read_options
+    )
     table, paths, details = _read_source(source, group, as_list(conditions), options)
     in_files = [n for n in as_list(conditions) if n not in details[0]["conditions"]]
     is_name_unique = len({path.name for path in paths}) == len(paths)
@@ -115,13 +121,13 @@ def load_recordings(
             known = details[row]
             rate = sampling_rate or known.get("sampling_rate")
             own = replace(options, sampling_rate=rate, conditions=in_files)
-            name = None if is_name_unique else table["file"].iloc[row]
+            name = paths[row].name if is_name_unique else table["file"].iloc[row]
             pieces = read_pieces(paths[row], own, name)
             for piece in pieces:
                 piece.recording = piece.recording.replace(
                     conditions=piece.recording.conditions | known["conditions"],
                     fault_orders=known["fault_orders"],
-                    group=known.get("group", piece.recording.group),
+                    group=known.get("group", name if split_at_gaps else None),
                 )
             bar.advance(task)
             return pieces

@@ -27,6 +27,7 @@ def recordings_from_table(
     sampling_rate: float | None = None,
     time_column: int | str | None = "auto",
     missing: str = "raise",
+    split_at_gaps: bool = False,
     duplicates: str = "raise",
 ) -> Bunch:
     """Split a table with a row per sample into recordings.
@@ -56,6 +57,8 @@ def recordings_from_table(
         As in `read_signal`.
     missing : {"raise", "interpolate", "keep"}, default="raise"
         As in `read_signal`.
+    split_at_gaps : bool, default=False
+        As in `load_recordings`.
     duplicates : {"raise", "drop", "keep"}, default="raise"
         As in `load_recordings`.
 
@@ -82,7 +85,14 @@ def recordings_from_table(
     keys = list(dict.fromkeys(by if group is None else [*by, group]))
     roles = keys if label is None or label in keys else [*keys, label]
     table = _check_table(table, roles, conditions)
-    options = Options(channels, sampling_rate, conditions, time_column, missing)
+    options = Options(
+        channels,
+        sampling_rate,
+        conditions,
+        time_column,
+        missing,
+        split_at_gaps=split_at_gaps,
+    )
     columns = frame_columns(
         table.drop(columns=[n for n in roles if n not in conditions])
     )
@@ -97,7 +107,10 @@ def recordings_from_table(
     for run in runs:
         name = ", ".join(f"{key}={x[run[0]]}" for key, x in identities.items())
         index = pd.Index(run, name="row")
-        part = Contents([replace(c, values=c.values[run], rows=index) for c in columns])
+        part = Contents(
+            [replace(c, values=c.values[run], rows=index) for c in columns],
+            is_long_table=True,
+        )
         found = _read_run(part, options, name, None if groups is None else groups[run])
         pieces += found
         rows += [run[piece.rows] for piece in found]
@@ -128,6 +141,7 @@ def _read_run(
     except ContentError as error:
         raise ValueError(f"{source}: {error}") from None
     report_doubts(contents, source)
+    own = source.removeprefix("Recording ") if options.split_at_gaps else None
     for piece in pieces:
         old = piece.recording
         piece.recording = old.replace(
@@ -135,7 +149,7 @@ def _read_run(
                 name: series if np.ptp(series) else series[0]
                 for name, series in old.conditions.items()
             },
-            group=old.group if groups is None else groups[0],
+            group=own if groups is None else groups[0],
         )
     return pieces
 

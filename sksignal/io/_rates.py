@@ -3,20 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from sksignal.core import SECONDS
 from sksignal.io._cells import split_unit
 
-SECONDS = {
-    spelling: seconds
-    for seconds, spellings in [
-        (1.0, "s sec secs second seconds"),
-        (1e-3, "ms msec millis millisecond milliseconds"),
-        (1e-6, "us \u03bcs usec micros microsecond microseconds"),
-        (1e-9, "ns nsec nanosecond nanoseconds"),
-        (60.0, "min minute minutes"),
-        (3600.0, "h hour hours"),
-    ]
-    for spelling in spellings.split()
-}
 HERTZ = {
     prefix + unit: factor
     for prefix, factor in [("", 1.0), ("k", 1e3), ("m", 1e6), ("g", 1e9)]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from sksignal.io._column import Contents
 from sksignal.io._delimited import read_delimited
 from sksignal.io._files import COMPRESSED, ContentError, Options, format_suffix, reading
 from sksignal.io._hdf5 import read_hdf5
+from sksignal.io._json import read_json
 from sksignal.io._lvm import read_lvm
 from sksignal.io._matlab import read_matlab
 from sksignal.io._numpy import read_npy, read_npz
@@ -30,6 +32,7 @@ READERS: dict[str, Callable[[Path, Options], Contents]] = {
     **dict.fromkeys((".uff", ".unv", ".uff58", ".uff58b", ".buff", ".bunv"), read_uff),
     **dict.fromkeys((".h5", ".hdf5", ".hdf", ".he5"), read_hdf5),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
     ".lvm": read_lvm,
     ".mat": read_matlab,
     ".npy": read_npy,
@@ -39,6 +42,12 @@ READERS: dict[str, Callable[[Path, Options], Contents]] = {
 }
 
 
+@overload
+def read_signal(
+    path: str | PathLike, *, split_at_gaps: Literal[True], **options: Any
+) -> list[Recording]: ...
+@overload
+def read_signal(path: str | PathLike, **options: Any) -> Recording: ...
 def read_signal(
     path: str | PathLike,
     *,
@@ -47,12 +56,13 @@ def read_signal(
     conditions: Sequence[str] | None = None,
     time_column: int | str | None = "auto",
     missing: str = "raise",
+    split_at_gaps: bool = False,
     decimal: str | None = None,
     header_lines: int | None = None,
     sheet: int | str | None = None,
     encoding: str | None = None,
     lazy: bool = False,
-) -> Recording:
+) -> Recording | list[Recording]:
     """Read one recording, with its channel names and rate where the file has them.
 
     The suffix gives the format: Excel, MATLAB, HDF5, WAV, TDMS, LVM, UFF, NumPy or
@@ -77,6 +87,10 @@ def read_signal(
     missing : {"raise", "interpolate", "keep"}, default="raise"
         What to do where a sample is empty or not a finite number: refuse, draw a
         straight line through the hole, or leave NaN.
+    split_at_gaps : bool, default=False
+        Return a list, with a recording for each stretch between the places where the
+        times go back or skip more than 20 samples. Otherwise such a file is refused.
+        Fewer lost samples are always interpolated.
     decimal : {".", ","}, optional
         The decimal mark of text, for the files that leave it in doubt.
     header_lines : int, optional
@@ -91,7 +105,8 @@ def read_signal(
 
     Returns
     -------
-    Recording of shape (channels, time)
+    Recording of shape (channels, time), or list of Recording
+        With the units and the start time that the file gives, and the file's name.
 
     Examples
     --------
@@ -104,7 +119,7 @@ def read_signal(
     ...     recording = read_signal(path)
     >>> recording
     Recording(shape=(1, 3), sampling_rate=500.0, channel_names=['Housing'],
-              name='pump.csv')
+              name='pump.csv', start_time=0.0)
     >>> recording.data
     array([[ 0.435, -1.2  ,  0.07 ]])
     """
@@ -114,13 +129,15 @@ def read_signal(
         conditions=conditions,
         time_column=time_column,
         missing=missing,
+        split_at_gaps=split_at_gaps,
         decimal=decimal,
         header_lines=header_lines,
         sheet=sheet,
         encoding=encoding,
         lazy=lazy,
     )
-    return read_pieces(Path(path).expanduser(), options)[0].recording
+    recordings = [p.recording for p in read_pieces(Path(path).expanduser(), options)]
+    return recordings if split_at_gaps else recordings[0]
 
 
 def read_pieces(path: Path, options: Options, name: str | None = None) -> list[Piece]:
@@ -145,6 +162,7 @@ def _read(
     with reading(path):
         if path.suffix.lower() in COMPRESSED and reader not in (
             read_delimited,
+            read_json,
             read_lvm,
         ):
             raise ContentError("Only text is read while compressed. Unpack the file.")

@@ -1,46 +1,40 @@
-"""Tell time columns from channels, and get the sampling rate out of them."""
+"""Find the time columns among the others, and read the times in them."""
 
 import re
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from sksignal.io._cells import TIME, split_unit, tidy
+from sksignal.core import SECONDS, clock_kind, name_and_unit
+from sksignal.io._cells import TIME, tidy
 from sksignal.io._column import Column
-from sksignal.io._files import ContentError
-from sksignal.io._rates import SECONDS, round_rate
 
 _DAY = 86400.0
-_TIME_NAME = re.compile(
-    r"(?:(?:elapsed|rel|relative|abs|absolute|unix|epoch|utc|sample) ?)?"
-    r"(?:time(?: ?stamps?)?|date ?time|elapsed|x value|"
-    r"zeit|temps|tiempo|tijd|czas|время|时间|時間|시간)"
-)
-# These also name channels (T is often a temperature), so the values must agree.
-_MAYBE_TIME_NAME = re.compile(
-    r"t|ts|tout|x|x axis|epoch|date|tempo|.*(?:time|elapsed).*|"
-)
-_INDEX_NAME = re.compile(
-    r"i|n|no|nr|id|idx|index|row|seq|sequence|count|counter|point|unnamed 0|"
-    r"record|samples? ?(?:no|nr|id|index|number)?"
-)
 _FREQUENCY_NAME = re.compile(r"f|freq|frequency|frequenz|hz|order|orders")
+_CLOCK_PARTS = SECONDS | {"hh": 3600.0, "m": 60.0, "mm": 60.0, "ss": 1.0}
 
 
-class UnevenTimes(ContentError):
-    """Times that no single sampling rate explains."""
+@dataclass
+class Times:
+    offsets: np.ndarray  # Since the first row.
+    unit: float | None  # In seconds, if it is known.
+    start: pd.Timestamp | float | None = None
+
+    def at(self, row: int) -> pd.Timestamp | float | None:
+        if self.unit is None or self.start is None or pd.isna(self.start):
+            return None
+        seconds = float(np.nan_to_num(self.offsets[row])) * self.unit
+        is_date = isinstance(self.start, pd.Timestamp)
+        return self.start + (pd.Timedelta(seconds, "s") if is_date else seconds)
 
 
 def _name_and_unit(column: Column) -> tuple[str, str]:
-    """Read ``Time (ms)``, ``time_ms`` and ``time/ms`` alike."""
-    name, unit = split_unit(
-        re.sub(r"\[\d+\]$", "", column.name.removeprefix(column.group))
-    )
-    name = re.sub(r"(time|stamp|elapsed)([mun]s|millis|micros)$", r"\1 \2", name)
-    words = re.findall(r"[^\W_]+", name)
-    if not unit and words and (words[-1] in SECONDS or words[-1] == "hz"):
-        unit = words.pop()
-    return " ".join(words), unit or tidy(column.unit).casefold()
+    name = re.sub(r"\[\d+\]$", "", column.name.removeprefix(column.group))
+    name, unit = name_and_unit(name)
+    return name, unit or tidy(column.unit).casefold()
 
 
 def _holds_times(column: Column) -> bool:
@@ -50,56 +44,125 @@ def _holds_times(column: Column) -> bool:
     return 2 * sum(map(bool, matches)) > len(matches)
 
 
-def rises_steadily(column: Column, decimal: str | None) -> bool:
-    """Tell whether the values count or keep time, if perhaps with gaps."""
-    if len(column.values) < 3 or column.values.dtype.kind == "c":
-        return False
-    values = column.numbers(decimal, "keep")[:1000].astype(np.float64)
-    steps = np.diff(values[np.isfinite(values)])
-    if len(steps) and steps.min() == steps.max():
-        return steps[0] > 0
-    if not len(steps) or (steps < 0).mean() > 0.02 or not (steps > 0).any():
-        return False
-    step = np.median(steps[steps > 0])
-    is_regular = abs(steps - step) <= 0.1 * step
-    # Rounded times stand still or step unevenly, but keep close to a line.
-    is_straight = abs(np.cumsum(steps - steps.mean())).max() <= step
-    return is_regular.mean() >= 0.75 or (
-        len(steps) > 30 and is_straight and (steps > 0).sum() > 9
+def find_axes(columns: list[Column], decimal: str | None) -> dict[Column, str]:
+    """Say which columns are a "time", an "index", a "frequency" or "part" of a time."""
+    parsed = [_name_and_unit(column) for column in columns]
+    names = [name for name, _ in parsed]
+    axes = {}
+    for column, (name, unit) in zip(columns, parsed, strict=True):
+        values = partial(column.numbers, decimal, "keep")
+        is_first = column is columns[0] or column.name == f"{column.group}[0]"
+        if _holds_times(column):
+            axes[column] = "time"
+        elif column.values.dtype.kind == "c":
+            continue
+        elif _FREQUENCY_NAME.fullmatch(name) or (unit in ("hz", "khz") and name in "x"):
+            if len(columns) > 1 and len(x := values()) > 2 and (x[1:] > x[:-1]).all():
+                axes[column] = "frequency"
+        elif column.name == "#":
+            axes[column] = "index"
+        elif kind := clock_kind(name, unit, values, is_first, names):
+            axes[column] = kind
+    keys = {
+        name or unit: c
+        for c, (name, unit) in zip(columns, parsed, strict=True)
+        if not (name and unit)
+    }
+    if len(axes) and (
+        parts := _joined_text(axes) or _joined_numbers(keys, axes, decimal)
+    ):
+        axes |= parts
+    if "time" in axes.values():  # Beside it, a rising frequency is a channel: a sweep.
+        return {column: kind for column, kind in axes.items() if kind != "frequency"}
+    return axes
+
+
+def _joined_text(axes: dict[Column, str]) -> dict[Column, str]:
+    """Join a column of dates and one with the time of day."""
+    lacking = {
+        part: axis
+        for axis in axes
+        if (match := TIME.fullmatch(tidy(axis.values[0]))) and axis.values.dtype == "O"
+        for part in ("date", "clock")
+        if not match[part]
+    }
+    if len(set(lacking.values())) < 2:
+        return {}
+    dates, clock = lacking["clock"], lacking["date"]
+    values = np.array(
+        [f"{d} {t}" for d, t in zip(dates.values, clock.values, strict=True)], object
+    )
+    return {dates: "part", clock: "part", replace(clock, values=values): "time"}
+
+
+def _joined_numbers(
+    columns: dict[str, Column], axes: dict[Column, str], decimal: str | None
+) -> dict[Column, str]:
+    """Add up columns such as hour, minute and second, if each fits into the last."""
+    keys = sorted(columns.keys() & _CLOCK_PARTS, key=lambda key: -_CLOCK_PARTS[key])
+    parts = [columns[key] for key in keys]
+    if (
+        len(parts) < 2
+        or not axes.keys() & parts
+        or len({len(p.values) for p in parts}) > 1
+    ):
+        return {}
+    seconds = {k: columns[k].numbers(decimal, "keep") * _CLOCK_PARTS[k] for k in keys}
+    for coarse, fine in pairwise(keys):
+        if not 0 <= seconds[fine].min() <= seconds[fine].max() < _CLOCK_PARTS[coarse]:
+            return {}
+    total = np.sum(list(seconds.values()), axis=0)
+    if columns.keys() >= {"year", "month", "day"}:
+        dates = pd.DataFrame({k: columns[k].values for k in ("year", "month", "day")})
+        stamps = pd.to_datetime(dates, errors="coerce") + pd.to_timedelta(total, "s")
+        total = total if stamps.isna().all() else stamps.to_numpy()
+    elif _CLOCK_PARTS[keys[0]] == 3600:
+        total = np.unwrap(total, period=_DAY)
+    whole = replace(parts[0], name="time", values=total, unit="s")
+    return dict.fromkeys(parts, "part") | {whole: "time"}
+
+
+def axis_of(channel: Column, axes: dict[Column, str]) -> Column | None:
+    """Return the best axis of a channel: times before indices, the nearest first."""
+    ranks = {"time": 0, "frequency": 1, "index": 2}
+    fitting = [
+        axis
+        for axis, kind in axes.items()
+        if kind in ranks
+        and len(axis.values) == len(channel.values)
+        and channel.group.startswith(axis.group)
+    ]
+    if channel.times or len(fitting) < 2:
+        return channel.times or next(iter(fitting), None)
+    return min(
+        fitting,
+        key=lambda axis: (
+            ranks[axes[axis]],
+            -len(axis.group),
+            _counts_ticks(axis),
+            # Such as a column of dates beside the one with the time of day.
+            bool(axis.values[0] == axis.values[:2][-1]),
+            axis.position > channel.position,
+            abs(axis.position - channel.position),
+        ),
     )
 
 
-def axis_kind(column: Column, columns: list[Column], decimal: str | None) -> str | None:
-    """Return "time", "index" or "frequency", or None for a channel."""
-    name, unit = _name_and_unit(column)
-    if _holds_times(column) or _TIME_NAME.fullmatch(name):
-        return "time"
-    if len(columns) == 1:
-        return None
-    is_first = column is columns[0] or column.name == f"{column.group}[0]"
-    if _FREQUENCY_NAME.fullmatch(name) or (unit in ("hz", "khz") and name in ("", "x")):
-        steps = np.diff(column.numbers(decimal, "keep"))
-        return "frequency" if len(steps) > 1 and (steps > 0).all() else None
-    if _INDEX_NAME.fullmatch(name) or unit == "sequence" or column.name == "#":
-        # Further right, a rising "n" may be the shaft speed.
-        counts = is_first or np.diff(column.numbers(decimal, "keep")[:2]).tolist() == [
-            1
-        ]
-        return "index" if counts and rises_steadily(column, decimal) else None
-    if name == "x" and not unit and any(c.name.casefold() == "y" for c in columns):
-        return None
-    may_be_time = unit in SECONDS or (
-        _MAYBE_TIME_NAME.fullmatch(name) and (name or is_first)
-    )
-    return "time" if may_be_time and rises_steadily(column, decimal) else None
+def _counts_ticks(axis: Column) -> bool:
+    """Tell whether an axis holds small whole numbers without a unit: it has no rate."""
+    head = axis.values[:50]
+    if head.dtype.kind not in "iuf" or _name_and_unit(axis)[1]:
+        return False
+    return bool((head == head.round()).all() and head[0] < 6e8)
 
 
-def _parse_times(column: Column) -> np.ndarray:
-    """Return written dates and times of day as seconds."""
+def _parse_times(column: Column) -> Times:
+    """Read written dates and times of day."""
     cells = pd.Series(column.values).map(tidy).str.replace(",", ".")
     if re.match(r"\d{4}-\d\d-", cells[0]):
         stamps = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-        return (stamps - stamps.min()).dt.total_seconds().to_numpy()
+        if stamps.notna().any():
+            return _since_first(stamps.dt.tz_convert(None).to_numpy())
     parts = cells.str.extract(f"^{TIME.pattern}$")
     fields = parts["clock"].fillna("0:0:0").str.split(":", expand=True).astype(float)
     # Two fields are hours and minutes, but Excel shows minutes and seconds as 12:34.5.
@@ -108,80 +171,57 @@ def _parse_times(column: Column) -> np.ndarray:
     seconds = fields.fillna(0).to_numpy() @ weights[: fields.shape[1]]
     if parts["half"].notna().any():
         seconds = seconds % (_DAY / 2) + _DAY / 2 * (parts["half"].str.lower() == "pm")
+    seconds = np.asarray(seconds)
     if parts["date"].isna().all():
-        return np.unwrap(np.where(parts["clock"].isna(), np.nan, seconds), period=_DAY)
+        seconds = np.where(parts["clock"].isna(), np.nan, seconds)
+        return Times(np.unwrap(seconds, period=_DAY) - seconds[0], 1.0, seconds[0])
     # Whether the day or the month comes first shows in which keeps the dates closer.
-    days = [
+    is_dotted = "." in str(parts["date"][0])
+    usual, other = (
         pd.to_datetime(parts["date"], format="mixed", dayfirst=first, errors="coerce")
-        for first in (False, True)
-    ]
-    dates = min(days, key=lambda day: day.max() - day.min())
-    return np.asarray(seconds + (dates - dates.min()).dt.total_seconds())
-
-
-def _offsets(column: Column, decimal: str | None) -> tuple[np.ndarray, float | None]:
-    """Return the times since the first, and their unit in seconds if it is known."""
-    values = column.values
-    if values.dtype.kind in "mM":
-        return (values - values[0]) / np.timedelta64(1, "s"), 1.0
-    if _holds_times(column):
-        times = _parse_times(column)
-        return times - times[0], 1.0
-    values = column.numbers(decimal, "keep")
-    values = values.astype(
-        np.float64 if values.dtype.kind == "f" else np.int64, copy=False
+        for first in (is_dotted, not is_dotted)
     )
-    offsets = np.asarray(values - (values[0] if np.isfinite(values[0]) else 0), float)
+    spans = [dates.max() - dates.min() for dates in (usual, other)]
+    dates = other if spans[1] < spans[0] else usual
+    times = _since_first((dates + pd.to_timedelta(seconds, "s")).to_numpy())
+    is_clear = is_dotted or cells[0][:4].isdigit() or usual[0] == other[0]
+    return times if is_clear or spans[0] != spans[1] else replace(times, start=None)
+
+
+def _since_first(values: np.ndarray) -> Times:
+    second = np.timedelta64(1, "s")
+    start = pd.Timestamp(values[0]) if values.dtype.kind == "M" else values[0] / second
+    return Times((values - values[0]) / second, 1.0, start)
+
+
+def read_times(column: Column, decimal: str | None) -> Times:
+    """Return the times in a column, with their unit and their start if known."""
+    if column.values.dtype.kind in "mM":
+        return _since_first(column.values)
+    if _holds_times(column):
+        return _parse_times(column)
+    values = column.numbers(decimal, "keep")
+    values = values.astype(float if values.dtype.kind == "f" else np.int64, copy=False)
+    first = values[0].item()
+    offsets = np.asarray(values - (first if np.isfinite(first) else 0), float)
     name, unit = _name_and_unit(column)
+    for prefix in ("s", "ms", "us", "ns"):
+        # Since 1970, in the years 1989 to 2128.
+        if (
+            6e8 < first * (size := SECONDS[prefix]) < 5e9
+            and SECONDS.get(unit or prefix) == size
+        ):
+            return Times(offsets, size, pd.Timestamp(first, unit=prefix).round("us"))
     if unit:
-        return offsets, SECONDS.get(unit)
-    for seconds in (1.0, 1e-3, 1e-6, 1e-9):
-        if 6e8 < values[0] * seconds < 5e9:  # Since 1970, in the years 1989 to 2128.
-            return offsets, seconds
+        return Times(offsets, SECONDS.get(unit), first * SECONDS.get(unit, 1.0))
     if (offsets == offsets.round()).all():  # They may count samples or ticks.
-        return offsets, None
+        return Times(offsets, None)
     # Spreadsheets count days since 1900, and MATLAB since the year 0. Such numbers may
     # also be seconds, unless they would then give a rate of 86 kHz or more.
-    if 3e4 < values[0] < 7e4 or 7.25e5 < values[0] < 7.65e5:
+    if 3e4 < first < 7e4 or 7.25e5 < first < 7.65e5:
         if "date" in name or np.median(np.diff(offsets)) < 1.005 / _DAY:
-            return offsets, _DAY
-        return offsets, None if "stamp" in name else 1.0
-    return offsets, 1.0
-
-
-def axis_rate(column: Column, decimal: str | None) -> float | None:
-    """Return the rate that a time column gives, after checking that it is even."""
-    offsets, seconds = _offsets(column, decimal)
-    if not (known := np.isfinite(offsets)).all():
-        raise UnevenTimes(f"{column.place(int(known.argmin()))} is not a time.")
-    if len(offsets) < 2:
-        return None
-    steps = np.diff(offsets)
-    low, high = steps.min(), steps.max()
-    if low == high > 0:
-        return seconds and round_rate(low * seconds, 1e-9)
-    samples = np.arange(len(offsets))
-    is_regular = high - low < 0.9 * low
-    ticks = np.flatnonzero(steps > 0.75 * high) + 1
-    # A clock with too few digits stands still, or takes one step and two by turns.
-    is_rounded = (
-        min(len(ticks), len(steps) - len(ticks)) >= 4 and 0 <= low < 0.51 * high
-    )
-    if is_rounded and low == 0:
-        samples = ticks
-    step = (offsets[samples[-1]] - offsets[samples[0]]) / (samples[-1] - samples[0])
-    drift = np.ptp(offsets[samples] - step * samples)
-    if (
-        not (is_regular or (is_rounded and (low == 0 or high < 2.02 * low)))
-        or drift > 1.5 * step
-    ):
-        usual = np.median(steps)
-        worst = int(abs(steps - usual).argmax())
-        raise UnevenTimes(
-            f"{column.place(worst + 1)} is {steps[worst]:.6g} after the one before, "
-            f"and the usual step is {usual:.6g}: the times are uneven or have a gap."
-        )
-    if seconds is None:
-        return None
-    span = step * (samples[-1] - samples[0])
-    return round_rate(step * seconds, max(drift / span, 1e-9))
+            days = first - (25569 if first < 7e4 else 719529)  # Since 1970.
+            return Times(offsets, _DAY, pd.Timestamp(days * _DAY, unit="s").round("ms"))
+        if "stamp" in name:
+            return Times(offsets, None)
+    return Times(offsets, 1.0, first)

@@ -191,9 +191,9 @@ def test_the_named_option_settles_a_real_file(data_dir):
     assert (slow.shape, slow.channel_names[0]) == ((3, 9), "Pressão ABS. (MPa)")
 
 
-def test_times_in_a_bare_array_get_a_warning(tmp_path):
+def test_times_in_a_bare_array_are_no_channel(tmp_path):
     np.save(path := tmp_path / "run.npy", np.column_stack([TIME, DATA[0]]))
-    with pytest.warns(UserWarning, match="time_column=0"):
+    with pytest.raises(ValueError, match="time_column=0"):
         read_signal(path)
     assert read_signal(path, time_column=0).shape == (1, len(TIME))
 

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import re
 import zipfile
@@ -213,34 +214,12 @@ def test_numbered_columns_are_not_samples(read):
         ("time", 45356.4 + np.arange(200) / 51200, 51_200),
         ("time", range(20), None),
         ("index", range(20), None),
+        ("time;clock", [f"{i / 8};{70 + 5 * i}" for i in range(9)], 8),
     ],
 )
 def test_rate_from_the_time_column(read, name, times, rate):
     recording = read(with_times(name, times))
     assert (recording.shape, recording.sampling_rate) == ((1, len(times)), rate)
-
-
-@pytest.mark.parametrize(
-    ("times", "line"),
-    [
-        (np.delete(np.arange(1000) / 1000, 500), 502),
-        (np.delete(np.arange(100), [7, 8, 9]), 9),
-        (np.tile(np.arange(50) / 10, 2), 52),
-        (np.insert(np.arange(100) / 10, 30, 3.0), 33),
-        (np.delete(pd.date_range("2024-03-05", periods=20, freq="s"), 4), 6),
-    ],
-)
-def test_a_gap_is_located(read, times, line):
-    with pytest.raises(ValueError, match=rf"'time', line {line} .*gap.*sampling_rate="):
-        read(with_times("time", times))
-    with pytest.warns(UserWarning, match="gap"):
-        assert read(with_times("time", times), sampling_rate=7).sampling_rate == 7
-
-
-def test_a_rate_that_changes_midway_is_refused(read):
-    for later in (1.5, 2):
-        with pytest.raises(ValueError, match="uneven"):
-            read(with_times("time", np.cumsum([1] * 50 + [later] * 50) / 100))
 
 
 @pytest.mark.parametrize(
@@ -259,6 +238,150 @@ def test_rate_from_the_header(read, header, rate):
     assert read(f"{header}\na;b\n1;0.5\n0;0.25\n").sampling_rate == rate
 
 
+def test_units_and_name(read):
+    recording = read("t [s],a (mm/s),b (left),c [g]\n0,1,2,3\n0.5,0,1,0\n1,2,2,1\n")
+    assert (recording.units, recording.name) == (["mm/s", None, "g"], "run.csv")
+    assert read(SAME["units"], lazy=True).units == ["g", "mm/s"]
+    assert read(CLEAN).units is None
+
+
+@pytest.mark.parametrize(
+    ("name", "time", "start"),
+    [
+        ("time", "12.{}", 12.0),
+        ("time (ms)", "150{}", 1.5),
+        ("time", "1{}", None),
+        ("timestamp", "170000000000{}", "2023-11-14 22:13:20"),
+        ("when", "2024-03-05T10:00:0{}+01:00", "2024-03-05 09:00"),
+        ("when", "05.03.2024 10:00:0{}", "2024-03-05 10:00"),
+        ("when", "25/03/2024 10:00:0{}", "2024-03-25 10:00"),
+        ("when", "05/03/2024 10:00:0{}", None),
+        ("Date;Time", "2024-03-05;10:00:0{}", "2024-03-05 10:00"),
+        ("Year;Month;Day;Hour;Minute;Second", "2024;3;5;10;0;{}", "2024-03-05 10:00"),
+        ("sec;nanosec", "1700000000;{}00000000", "2023-11-14 22:13:20"),
+        ("Hour;Minute;Second;u-second", "10;0;1;{}00", 36001.0),
+    ],
+)
+def test_start_time(read, name, time, start):
+    recording = read(with_times(name, map(time.format, range(10))))
+    expected = pd.Timestamp(start) if isinstance(start, str) else start
+    assert (recording.start_time, recording.channel_names) == (expected, ["a"])
+
+
+@pytest.mark.parametrize("form", ["lines", "list", "nested", "gzip"])
+def test_json(read, form):
+    records = [
+        {"timestamp": 1_700_000_000_000 + 2 * i, "a": a, "b": b, "device": "P1"}
+        for i, (a, b) in enumerate(zip(*SAMPLES, strict=True))
+    ]
+    if form == "nested":
+        records = [{"timestamp": r.pop("timestamp"), "acc": r} for r in records]
+    text = "\r\n\r\n".join(map(json.dumps, records))
+    if form == "list":
+        recording = read(json.dumps(records, indent=1), "run.json")
+    elif form == "gzip":
+        recording = read(gzip.compress(text.encode()), "run.jsonl.gz")
+    else:
+        recording = read(text, "run.jsonl")
+    assert_array_equal(recording, SAMPLES)
+    assert recording.sampling_rate == 500
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"a": 1}\n{"a": 2}\n{"a"', "cut off"),
+        ('{"a": [1, 2]}\n{"a": [2, 1]}', "several values"),
+        ('{"a": [1, 2]}', "another layout"),
+        ('{"a": 1, "b": 2}\n{"a": 0}\n{"a": 3, "b": 1}', "'b', record 2 is empty"),
+    ],
+)
+def test_json_that_is_no_signal(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text, "run.jsonl")
+
+
+NOISE = np.random.default_rng(0).normal(size=(120, 50)).round(3)
+
+
+def lines(template, header=""):
+    """Fill a template with a row number, a time, its sensor's turn and samples."""
+    rows = []
+    for i, row in enumerate(NOISE):
+        times = {"t": i / 100, "slow": i // 3 / 100, "s": i // 10, "ms": i % 10 * 100}
+        turns = {"i": i, "turn": i % 3, "axis": "xyz"[i % 3]}
+        cells = {"n": round(row[0] * 100), "all": ",".join(map(str, row))}
+        rows.append(template.format(*row, **times, **turns, **cells))
+    return "\n".join([header, *rows]).lstrip() + "\n"
+
+
+OTHER_LAYOUTS = [
+    (lines("{t},{axis},{0}", "time,what,value"), "interleaved"),
+    (lines("{axis}: {0}"), "interleaved"),
+    (lines("{slow},{turn},{0}"), "interleaved"),
+    (lines("{turn},{0}", "sensor_id,value"), "interleaved"),
+    (lines("{all}"), "window per row"),
+    (lines("{t},{all}"), "window per row"),
+    (lines("{all}", ",".join(f"att{i}" for i in range(50))), "window per row"),
+    (lines("{0},{1},{n}:worn", "@data"), "recording per row"),
+    (lines("{i} x={0} y={1}"), "one plain number"),
+    (lines("Acc X: {0}, Y: {1}, Z: {2} g"), "one plain number"),
+    (lines("Accel {n},{0},{1}"), "one plain number"),
+    (lines("[{0}, {1}, {2}]"), "one plain number"),
+    (lines('{t},"[{0}, {1}]",{2}', "time,acc,temp"), "one plain number"),
+    (lines("9,39,{s},{ms},{0},{1}"), "like a clock"),
+    (lines("{0},{1},{t}"), "like a clock"),
+    (lines("{i},{t},{0}"), "like a clock"),
+    (lines("{0},{1}", "healthy") + lines("{2},{3}", "worn"), "several recordings"),
+    (lines("{0},{1},{2}", "1") + lines("{2},{3},{4}", "2"), "several recordings"),
+    (lines("{0}", "healthy") + lines("{1}", "worn"), "another recording"),
+    (lines("{i}.csv,worn,{0}", "file,label,rpm"), "load_recordings"),
+]
+
+
+@pytest.mark.parametrize(("text", "message"), OTHER_LAYOUTS, ids=lambda x: x[:20])
+def test_other_layouts_are_refused_by_name(read, text, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        read(text)
+    assert "interpolate" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (lines("X: {0}  Y: {1}"), {}),
+        (lines("{t},A{i},{0},{1}", "time,ticket,a,b"), {}),
+        (lines("{t},{i},{0},{1}", "time,packet,a,b"), {}),
+        (lines("9,39,{s},{ms},{0},{1}", "h,m,s,ms,a,b"), {}),
+        (lines("9,39,{s},{ms},{0},{1}"), {"channels": [4, 5]}),
+        (lines("{i},{t},{0},{1}"), {"time_column": 1}),
+    ],
+    ids=range(6),
+)
+def test_layouts_that_only_look_like_others(read, text, options):
+    assert_array_equal(read(text, **options), NOISE[:, :2].T)
+
+
+def test_awkward_files(data_dir):
+    cases = json.loads((data_dir / "awkward/expected.json").read_text())
+    suffixes = (".csv", ".txt", ".ASC", ".ts", ".data", ".jsonl", ".mf4")
+    cases = [case for case in cases if case["file"].endswith(suffixes)]
+    assert len(cases) == 13
+    for case in cases:
+        recording, refusal = None, ""
+        try:
+            recording = read_signal(data_dir / "awkward" / case["file"])
+        except ValueError as error:
+            refusal = str(error)
+        assert ("refuse" if refusal else "read") in case["need"], (case, refusal)
+        assert case.get("never", "\0") not in refusal
+        if recording is not None:
+            assert case["channels"] in (recording.channel_names, len(recording))
+            assert case["samples"] in (recording.shape[1], None)
+            assert recording.sampling_rate == pytest.approx(case["rate"], rel=0.005)
+            assert recording.data[0, 0] == case["first"]
+
+
 def test_the_given_rate_wins_with_a_warning(read):
     with pytest.warns(UserWarning, match="gives 500 Hz"):
         assert read(CLEAN, sampling_rate=100).sampling_rate == 100
@@ -271,10 +394,12 @@ def test_channels_that_look_like_time_stay(read):
         "y",
     ]
     assert read("time,f,n\n0,10,600\n1,11,660\n2,12,720\n").channel_names == ["f", "n"]
-    with pytest.warns(UserWarning, match="'stroke' rises steadily.*time_column="):
-        assert read(with_times("stroke", range(40))).shape == (2, 40)
+    with pytest.raises(ValueError, match=r"'stroke' rises steadily.*time_column="):
+        read(with_times("stroke", range(40)))
+    assert read(with_times("stroke", range(40)), channels="*").shape == (2, 40)
+    assert read("X value,Y value\n1,2\n0,3\n").shape == (2, 2)
     assert read(CLEAN, time_column=None).shape == (3, 4)
-    recording = read(CLEAN.replace("time", "clock"), time_column="clock")
+    recording = read(CLEAN.replace("time", "Uhr"), time_column="Uhr")
     assert (recording.shape, recording.sampling_rate) == ((2, 4), 500)
 
 
@@ -323,10 +448,10 @@ def test_holes_can_be_filled_or_kept(read):
         ),
         ("a,b\n0.5,1\n0.1,2\n0.5,1\n0.1,2\n0.5,1,7\n", "line 6 holds a value"),
         ("a b\n0.5 1\n0.1\n0.5 1\n0.2 1\n", "Line 3 lacks a value"),
-        ("a,b\n0.5,1\n0.1,2\na,b\n0.5,1\n", "line 4 holds 'a'"),
+        ("a,b\n0.5,1\n0.1,2\na,b\n0.5,1\n", "Line 4 holds 'a'"),
         ("Frequency (Hz),Level\n1,0.5\n2,0.1\n3,0.7\n", "spectrum"),
         ("Frequency,Level\n1,0.5\n10,0.1\n100,0.7\n", "spectrum"),
-        (",".join(["0.5"] * 50), "50 columns of only 1 rows"),
+        (",".join(["0.5"] * 50), "50 columns and 1 rows"),
         (",".join(["0.5"] * 5000), "limit of 4096"),
     ],
     ids=lambda value: value[:20],

@@ -1,0 +1,146 @@
+"""Tell a column of times or counts from a channel, in a file or in a DataFrame.
+
+As a channel, a clock would tell a model when each run was recorded.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+SECONDS = {
+    spelling: seconds
+    for seconds, spellings in [
+        (1.0, "s sec secs second seconds"),
+        (1e-3, "ms msec msecond millis millisecond milliseconds"),
+        (1e-6, "us \u03bcs usec usecond micros microsecond microseconds"),
+        (1e-9, "ns nsec nsecs nanos nanosec nanosecond nanoseconds"),
+        (60.0, "min minute minutes"),
+        (3600.0, "h hour hours"),
+    ]
+    for spelling in spellings.split()
+}
+_TIME_NAME = re.compile(
+    r"(?:(?:elapsed|rel|relative|abs|absolute|unix|epoch|utc|sample) ?)?"
+    r"(?:time(?: ?stamps?)?|date ?time|elapsed|x value|"
+    r"zeit|temps|tiempo|tijd|czas|время|时间|時間|시간)"
+)
+# These also name channels (T is often a temperature), so the values must agree.
+_MAYBE_TIME_NAME = re.compile(
+    r"t|ts|tout|x|x axis|epoch|date|tempo|.*(?:time|elapsed|stamp|ticks|clock).*"
+)
+_INDEX_NAME = re.compile(
+    r"i|n|no|nr|id|idx|index|row|seq|sequence|count|counter|point|unnamed 0|"
+    r"(?:sample|packet|frame|record|scan|seq)s? ?"
+    r"(?:no|nr|id|index|num|number|count(?:er)?)?"
+)
+_CLOCK_PART = re.compile(r"year|month|day|hh|ss|hours?|minutes?|seconds?")
+
+
+@lru_cache(1024)
+def name_and_unit(name: str) -> tuple[str, str]:
+    """Read ``Time (ms)``, ``time_ms`` and ``time/ms`` alike."""
+    name = unicodedata.normalize("NFKC", name).casefold().strip()
+    bracket = re.fullmatch(r"(.*?)[(\[]([^()\[\]]*)[)\]]", name)
+    name, unit = (bracket[1], bracket[2].strip()) if bracket else (name, "")
+    name = re.sub(r"(time|stamp|elapsed|^t)([mun]s|millis|micros)$", r"\1 \2", name)
+    name = re.sub(r"\b([mun]|milli|micro|nano)[-_ ](?=sec)", r"\1", name)
+    words = re.findall(r"[^\W_]+", name)
+    if not unit and words and (words[-1] in SECONDS or words[-1] == "hz"):
+        unit = words.pop()
+    return " ".join(words), unit
+
+
+def rises_steadily(values: np.ndarray) -> bool:
+    """Tell whether values count or keep time, if perhaps with gaps and restarts."""
+    if len(values) < 3 or values.dtype.kind not in "iuf":
+        return False
+    head = values[:1000].astype(np.float64)
+    steps = np.diff(head[np.isfinite(head)])
+    n_up, n_down = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if not n_up or n_down > len(steps) / 8:
+        return False
+    if steps.min() == steps.max():
+        return True
+    step = np.median(steps[steps > 0])
+    # A counter that starts again drops by far more than a step.
+    is_restart = steps < -4 * step
+    if n_down - is_restart.sum() > len(steps) / 50:
+        return False
+    steps[is_restart] = step
+    if (abs(steps - step) <= 0.1 * step).mean() >= 0.75:
+        return True
+    # Rounded or jittering times step unevenly, but keep close to a line.
+    is_straight = abs(np.cumsum(steps - steps.mean())).max() <= 2 * step
+    return bool(len(steps) > 30 and n_up > 9 and is_straight)
+
+
+def keeps_counting(values: np.ndarray) -> bool:
+    """Recognise a clock by its values alone, which takes more of them."""
+    if len(values) < 32 or not rises_steadily(values):
+        return False
+    return rises_steadily(values[-1000:])
+
+
+def clock_kind(
+    name: str,
+    unit: str,
+    values: Callable[[], np.ndarray],
+    is_first: bool,
+    names: Sequence[str],
+) -> str | None:
+    """Return "time", "index" or "part" (an hour, say), or None for a channel.
+
+    ``name`` and ``unit`` are as `name_and_unit` gives them, and so are the ``names`` of
+    all columns. The values are asked for only if the name leaves a doubt.
+    """
+    if name[:1] == "x" and not unit and f"y{name[1:]}" in names:
+        return None
+    if _TIME_NAME.fullmatch(name):
+        return "time"
+    if len(names) == 1:
+        return None
+    if _INDEX_NAME.fullmatch(name) or unit == "sequence":
+        # Further right, a rising "n" may be the shaft speed.
+        counts = is_first or np.diff(values()[:2]).tolist() == [1]
+        return "index" if counts and rises_steadily(values()) else None
+    may_be_time = unit in SECONDS or _MAYBE_TIME_NAME.fullmatch(name)
+    if (may_be_time or (is_first and not name)) and rises_steadily(values()):
+        return "time"
+    if _CLOCK_PART.fullmatch(name or unit) and len(head := values()[:1000]) > 2:
+        n_down = (head[1:] < head[:-1]).sum()
+        return (
+            "part" if (head == head.round()).all() and n_down <= len(head) / 8 else None
+        )
+    return None
+
+
+def refuse_clock(frame: Any) -> None:
+    """Refuse a DataFrame in which a column is a clock."""
+    keys = list(frame.columns)
+    parsed = [name_and_unit(key) if isinstance(key, str) else ("", "") for key in keys]
+    names = [name for name, _ in parsed]
+    for position, (key, (name, unit)) in enumerate(zip(keys, parsed, strict=True)):
+        values = partial(_column, frame, key)
+        if not name and not unit:
+            is_clock = not position and len(keys) > 1 and keeps_counting(values())
+        else:
+            is_clock = name != "x" and bool(
+                clock_kind(name, unit, values, not position, names)
+            )
+        if is_clock:
+            raise ValueError(
+                f"The column {key!r} is a time or an index, not a channel. Leave it "
+                f"out, for example with frame.set_index({key!r}). If it is a channel, "
+                "pass Recording(frame, channel_names=[...])."
+            )
+
+
+def _column(frame: Any, key: Any) -> np.ndarray:
+    values = np.asarray(frame[key])
+    if values.dtype.kind not in "biufc" or values.ndim > 1:
+        return np.zeros(0)  # Such columns get their own errors later.
+    return values

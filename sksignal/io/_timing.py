@@ -1,0 +1,133 @@
+"""Settle a recording's rate, start and gaps from its time columns and its header."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from sksignal.io._column import Column, common_start
+from sksignal.io._files import ContentError, Options, listing
+from sksignal.io._grid import MAX_LOST_IN_A_ROW, Grid, Uneven, fit_grid
+from sksignal.io._rates import round_rate
+from sksignal.io._time_axis import Times, axis_of, read_times
+from sksignal.utils import same_rate
+
+
+@dataclass
+class Timing:
+    rate: float | None
+    starts: list[Any]  # The start time of each stretch.
+    breaks: list[int] = field(default_factory=list)  # Where the later stretches begin.
+    lost: np.ndarray | None = None  # How many samples are missing after each row.
+
+
+def settle_timing(
+    chosen: list[Column], axes: dict[Column, str], options: Options, doubts: list[str]
+) -> Timing:
+    """Return the timing that all channels share, and add to the ``doubts``."""
+    given, stated = options.sampling_rate, chosen[0].rate
+    measured: dict[Column | None, Timing] = {None: Timing(None, [None])}
+    timings = []
+    for channel in chosen:
+        axis = None if options.time_column is None else axis_of(channel, axes)
+        if axis and axis not in measured:
+            measured[axis] = _measure(axis, axes.get(axis, "time"), options, doubts)
+        timing = measured[axis]
+        # Where they agree, a stated rate is more exact than one from rounded times.
+        if (
+            channel.rate
+            and abs((timing.rate or channel.rate) / channel.rate - 1) < 1e-4
+        ):
+            timing = replace(timing, rate=channel.rate)
+        timings.append(timing)
+    first = timings[0]
+    if not all(timing is first or _agree(timing, first) for timing in timings):
+        raise several_candidates(chosen, [timing.rate for timing in timings])
+    if stated and not given and not same_rate(stated, first.rate):
+        doubts.append(
+            f"It states {stated:g} Hz, but its times give {first.rate:g} Hz, which is "
+            "used. Pass sampling_rate= to settle it."
+        )
+    if (
+        given
+        and first.rate
+        and not any(same_rate(given, r or 0) for r in (stated, first.rate))
+    ):
+        doubts.append(f"It gives {first.rate:g} Hz. Using {given:g} Hz.")
+        if abs(given / first.rate - 1) > 0.03:  # The times are overruled altogether.
+            first = replace(first, lost=None)
+    start = common_start(chosen)
+    starts = first.starts if start is None or first.breaks else [start]
+    return replace(first, rate=given or first.rate, starts=starts)
+
+
+def several_candidates(
+    columns: list[Column], rates: list[float | None]
+) -> ContentError:
+    found = []
+    for column, rate in zip(columns, rates, strict=True):
+        size = f"{len(column.values)} samples" + (f" at {rate:g} Hz" if rate else "")
+        found.append(f"{column.name or column.position!r} ({size})")
+    return ContentError(
+        "It holds several candidate signals, which differ in length, timing or group: "
+        f"{listing(found)}. Choose those that belong together with channels=."
+    )
+
+
+def _agree(a: Timing, b: Timing) -> bool:
+    if not (a.rate and b.rate):
+        return a.rate == b.rate
+    is_even = a.breaks == b.breaks and np.array_equal(a.lost, b.lost)  # type: ignore[arg-type]
+    return is_even and abs(a.rate / b.rate - 1) < 1e-4
+
+
+def _measure(axis: Column, kind: str, options: Options, doubts: list[str]) -> Timing:
+    if kind == "frequency":
+        raise ContentError(
+            f"{axis.title} holds frequencies, so this is a spectrum and not a time "
+            "signal. Pass time_column=None to read all its columns as they are."
+        )
+    times = read_times(axis, options.decimal)
+    if kind == "index":
+        times = replace(times, unit=None)
+    if len(times.offsets) < 2:
+        return Timing(None, [times.at(0)])
+    try:
+        grid = _checked_grid(times, kind == "index", options.split_at_gaps)
+    except Uneven as error:
+        row, reason = error.args
+        step = np.diff(times.offsets[max(row - 1, 0) : row + 1]).sum()
+        found = f"{axis.place(row)} is {step:.6g} after the one before: {reason}."
+        if not np.isfinite(times.offsets[row]):
+            found = f"{axis.place(row)} is not a time."
+        if options.sampling_rate is None:
+            raise ContentError(
+                f"{found} If only the times are wrong, sampling_rate= takes the "
+                "samples as even. If this column is a channel, pass time_column=None."
+            ) from None
+        doubts.append(f"{found} Using {options.sampling_rate:g} Hz for all rows.")
+        return Timing(None, [times.at(0)])
+    rate = times.unit and round_rate(grid.step * times.unit, max(grid.error, 1e-9))
+    starts = [times.at(row) for row in [0, *grid.breaks]]
+    return Timing(rate, starts, grid.breaks, grid.lost)
+
+
+def _checked_grid(times: Times, is_exact: bool, may_split: bool) -> Grid:
+    if not (known := np.isfinite(times.offsets)).all():
+        raise Uneven(int(known.argmin()), "")
+    grid = fit_grid(times.offsets, is_exact)
+    pause = grid.packet * (times.unit or 0)
+    if pause > 1.5 and pause != 60:  # Spreadsheets save times without their seconds.
+        raise Uneven(
+            int(np.diff(times.offsets).argmax()) + 1,
+            "the times are uneven, as blocks of rows share one. If each block is a "
+            "recording, use recordings_from_table",
+        )
+    if grid.breaks and not may_split:
+        raise Uneven(
+            grid.breaks[0],
+            f"the times go back, or have a gap of more than {MAX_LOST_IN_A_ROW} "
+            "samples. Pass split_at_gaps=True to get a recording for each of the "
+            f"{len(grid.breaks) + 1} stretches",
+        )
+    return grid
