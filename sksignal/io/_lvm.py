@@ -143,12 +143,14 @@ def _segments(blocks: list[str], separator: str, lvm_read: Any) -> list[_Segment
 def _parse(segments: list[_Segment], separator: str, decimal: str) -> list[np.ndarray]:
     width = len(segments[0].names)
     check_cells(width * sum(segment.n_rows for segment in segments))
-    heading = separator.join(map(str, range(width)))
+    heading = separator.join(segments[0].names)
     text = "".join([heading, *(segment.rows for segment in segments)])
     chunks = pd.read_csv(
         io.BytesIO(text.encode()),
         sep=separator,
         decimal=decimal,
+        header=0,
+        names=range(width),
         usecols=range(width),  # Comments stand to the right.
         index_col=False,
         quoting=csv.QUOTE_NONE,

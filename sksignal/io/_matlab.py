@@ -79,7 +79,7 @@ def _declared_bytes(path: Path) -> float:
 def _read_v5(path: Path) -> list[Variable]:
     from scipy.io import loadmat
 
-    load = partial(loadmat, str(path), squeeze_me=True)
+    load = partial(loadmat, str(path), squeeze_me=True, spmatrix=False)
     variables = list(_walk("", load()))
     # SciPy gives a logical array as bytes, and so too a double one of small numbers.
     doubtful = {
