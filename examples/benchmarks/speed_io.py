@@ -158,24 +158,29 @@ def table_cases(rng):
 
 
 def model_cases(folder, rng):
-    for n_trees in (100, 2):
-        model = sksignal.make_pipeline(
+    models = {
+        f"{n_trees} trees": sksignal.make_pipeline(
             sksignal.SlidingWindow(64),
             sksignal.TimeStatsFeatures(),
             RandomForestClassifier(n_trees, random_state=0),
-        ).fit(rng.normal(size=(20, 1, 6400)), np.arange(20) % 2)
+        )
+        for n_trees in (100, 2)
+    }
+    models["SignalClassifier"] = sksignal.SignalClassifier(random_state=0)
+    for name, model in models.items():
+        model.fit(rng.normal(size=(20, 1, 6400)), np.arange(20) % 2)
         path, plain = folder / "model.skops", folder / "plain.skops"
         skops.io.dump(model, plain)
         trusted = skops.io.get_untrusted_types(file=plain)
         yield Case(
-            f"save_model, {n_trees} trees",
+            f"save_model, {name}",
             partial(sksignal.save_model, model, path),
             {"skops": partial(skops.io.dump, model, plain)},
             WRAPPER,
         )
         sksignal.save_model(model, path)
         yield Case(
-            f"load_model, {n_trees} trees",
+            f"load_model, {name}",
             partial(sksignal.load_model, path),
             {"skops": partial(skops.io.load, plain, trusted)},
             WRAPPER,

@@ -1,20 +1,21 @@
 """A relative index of service life from the spread of the spectral peaks."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from sksignal.core import SignalStep
+from sksignal.exceptions import DataWarning, warn
 from sksignal.features import PeakGaussianFeatures
+from sksignal.utils import Channels, SignalsLike
 
 
 class ServiceLifeEstimator(SignalStep):
-    """Compare the spread of a part's spectral peaks with that of sound parts.
+    """Compare the spread of a part's spectral peaks with that of healthy parts.
 
     The index is the spread of a Gaussian through the peaks, over the median spread of
-    the sound recordings seen in ``fit``, averaged over the channels. The median sound
-    part gives 1, and the cantilever-beam paper reads 0.5 as half the life. It is a
+    the healthy recordings seen in ``fit``, averaged over the channels. The median one
+    gives 1, and the cantilever-beam paper reads 0.5 as half the life. It is a
     relative index, never a time. It exceeds 1 where damage widens the spectrum, and
     scatters widely where the peaks form no single hump. So check on parts of known
     state, at one length of recording, that it falls with damage on your rig.
@@ -33,7 +34,7 @@ class ServiceLifeEstimator(SignalStep):
     ----------
     features_ : PeakGaussianFeatures
     reference_spread_ : ndarray of shape (n_channels,)
-        The median spread of the sound recordings. A constant channel has 0, and is
+        The median spread of the healthy recordings. A constant channel has 0, and is
         left out of the index.
 
     Examples
@@ -42,8 +43,8 @@ class ServiceLifeEstimator(SignalStep):
     >>> from sksignal import ServiceLifeEstimator
     >>> hz = np.arange(100, 400, 25)
     >>> sines = np.sin(2 * np.pi * np.outer(hz, np.arange(1000) / 1000))
-    >>> sound, worn = (np.exp(-(((hz - 220) / c) ** 2)) @ sines for c in (80, 40))
-    >>> ServiceLifeEstimator().fit([sound]).predict([sound, worn]).round(2)
+    >>> healthy, worn = (np.exp(-(((hz - 220) / c) ** 2)) @ sines for c in (80, 40))
+    >>> ServiceLifeEstimator().fit([healthy]).predict([healthy, worn]).round(2)
     array([1. , 0.5])
     """
 
@@ -55,7 +56,7 @@ class ServiceLifeEstimator(SignalStep):
         threshold: float = 0.01,
         window: Any = None,
         sampling_rate: float | None = None,
-        channels: Any = None,
+        channels: Channels = None,
     ) -> None:
         self.n_peaks = n_peaks
         self.separation = separation
@@ -64,30 +65,30 @@ class ServiceLifeEstimator(SignalStep):
         self.sampling_rate = sampling_rate
         self.channels = channels
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the reference from recordings of sound parts only; ``y`` is ignored."""
+    def fit(self, X: SignalsLike, y: Any = None) -> Self:
+        """Learn the reference from healthy recordings only; ``y`` is ignored."""
         self._check_input(X, reset=True)
         features = PeakGaussianFeatures(**self.get_params())
         spreads = features.set_output(transform="default").fit_transform(X)[:, 2::3]
         reference = np.median(spreads, axis=0)
         if not reference.any():
             raise ValueError(
-                "Most of the sound recordings are constant, so they have no peaks to "
+                "Most of the healthy recordings are constant, so they have no peaks to "
                 "compare with. Fit on recordings of vibrating parts."
             )
         self.features_, self.reference_spread_ = features, reference
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: SignalsLike) -> np.ndarray:
         """Return the index of each recording, of shape (n_recordings,)."""
         self._check_input(X, reset=False)
         spreads = self.features_.transform(X)[:, 2::3]
         is_live = self.reference_spread_ > 0
         ratios = spreads[:, is_live] / self.reference_spread_[is_live]
         for row in np.flatnonzero(~ratios.all(axis=1))[:1]:
-            warnings.warn(
+            warn(
                 f"Row {row} has a constant channel, which is left out of its index. "
                 "With none left, the index is 0. Check the sensor.",
-                stacklevel=2,
+                DataWarning,
             )
         return ratios.sum(axis=1) / np.count_nonzero(ratios, axis=1).clip(1)

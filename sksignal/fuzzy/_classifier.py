@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.callback import CallbackSupportMixin, with_callbacks
 from sklearn.utils import check_random_state
@@ -108,7 +109,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         refine: bool = True,
         max_conditions: int | None = 6,
         class_weight: Any = None,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.map_shape = map_shape
         self.population_size = population_size
@@ -122,7 +123,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
 
     @with_callbacks
     def fit(
-        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
+        self, X: ArrayLike, y: ArrayLike, groups: Any = None, sample_weight: Any = None
     ) -> Self:
         """Learn the rules.
 
@@ -141,7 +142,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         """
         self._check_parameters()
         task = {"estimator": self, "X": X, "y": y}
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        X, y = map(np.asarray, validate_data(self, X, y, dtype=np.float64))
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         weights = balance_weights(y, self.class_weight, sample_weight)
@@ -199,16 +200,16 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         """The number of rules, after any edits."""
         return len(self.centers_)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Return class probabilities, of shape (n_samples, n_classes)."""
         return shares(self._log_firing(X)) @ self.consequents_
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the most probable class of each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def score_samples(self, X: Any) -> np.ndarray:
+    def score_samples(self, X: ArrayLike) -> np.ndarray:
         """Return the log of the strongest rule's firing; lower is more abnormal.
 
         0 is the centre of a rule, and -9 is three widths from the nearest. Only the
@@ -216,18 +217,18 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         """
         return self._log_firing(X).max(axis=0)
 
-    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+    def staged_predict(self, X: ArrayLike) -> Iterator[np.ndarray]:
         """Yield the classes that the rules gave after each phase in ``phases_``."""
         X = self._check_input(X)
         for rules in self.phases_.values():
             firing = log_firing(X, rules["centers"], rules["widths"])
             yield self.classes_[(shares(firing) @ rules["consequents"]).argmax(axis=1)]
 
-    def _log_firing(self, X: Any) -> np.ndarray:
+    def _log_firing(self, X: ArrayLike) -> np.ndarray:
         X = self._check_input(X)
         return log_firing(X, *self._checked_rules()[:2])
 
-    def _check_input(self, X: Any) -> np.ndarray:
+    def _check_input(self, X: ArrayLike) -> np.ndarray:
         if not hasattr(self, "centers_"):
             check_is_fitted(self, "centers_")
         return validate_data(self, X, reset=False, dtype=(np.float64, np.float32))

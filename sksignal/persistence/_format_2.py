@@ -4,7 +4,8 @@
 public ``attributes``, and points to the one that is the ``model``. A value is itself if
 JSON can hold it, and otherwise a dict whose first key says what it is. Arrays are
 ``.npy`` files. Any other object goes to skops, and our estimators inside it are left
-there as empty shells, which are filled from ``model.json``.
+there as empty shells, which are filled from ``model.json``. So are the ``forests``, of
+which skops has only the first tree.
 """
 
 import io
@@ -18,6 +19,7 @@ import pandas as pd
 from sklearn import config_context
 
 from sksignal.persistence._archive import Members
+from sksignal.persistence._forests import is_forest, pack, unpack
 from sksignal.persistence._names import find_model, is_ours, stable_name
 from sksignal.persistence._parts import attributes_of, defaults_of, parts_of
 from sksignal.persistence._scikit_learn import upgrade_estimators
@@ -41,13 +43,18 @@ class Writer:
     def __init__(self) -> None:
         self.members: Members = {}
         self.estimators: list[dict] = []
+        self.forests: list[dict] = []
         self.objects: list = []  # for skops
         self.shells: dict[int, Any] = {}  # by the estimator's number
         self.swaps: dict[int, Any] = {}  # by the id of the object to replace
         self.written: dict[int, tuple[Any, dict]] = {}  # kept alive, so ids stay unique
 
     def write(self, model: Any) -> Members:
-        content = {"model": self.encode(model), "estimators": self.estimators}
+        content = {
+            "model": self.encode(model),
+            "estimators": self.estimators,
+            "forests": self.forests,
+        }
         self.members[_MODEL] = json.dumps(content).encode()
         if self.objects:
             objects = deepcopy(self.objects, self.swaps) if self.swaps else self.objects
@@ -104,12 +111,17 @@ class Writer:
     def _add_object(self, value: Any) -> None:
         self.written[id(value)] = value, {"skops": len(self.objects)}
         self.objects.append(value)
-        for part in parts_of(value, skip_inside=_is_explicit):
+        for part in parts_of(
+            value, skip_inside=lambda p: _is_explicit(p) or is_forest(p)
+        ):
             state = attributes_of(part)
             if _is_explicit(part):
                 number = self.encode(part)["estimator"]
                 shell = self.shells.setdefault(number, object.__new__(type(part)))
                 self.swaps[id(part)] = shell
+            elif is_forest(part):
+                self.swaps[id(part)] = [part[0], {"more trees": len(self.forests)}]
+                self.forests.append(self.encode(pack(part[1:])))
             elif isinstance(part, pd.Index):
                 self.swaps[id(part)] = part.to_numpy()
             else:
@@ -128,6 +140,10 @@ class Reader:
         self.root, self.entries = content["model"], content["estimators"]
         self.classes = [_model_class(entry["name"]) for entry in self.entries]
         self.objects, shells = read_objects(members, trusted) or ([], {})
+        for part in parts_of(self.objects):
+            match part:
+                case [first, {"more trees": number}]:
+                    part[1:] = unpack(first, self.decode(content["forests"][number]))
         self.parts = parts_of(self.objects)
         self.estimators = [
             shells[number] if number in shells else object.__new__(cls)

@@ -46,7 +46,7 @@ def save_model(model: Any, path: str | PathLike) -> None:
     >>> from tempfile import TemporaryDirectory
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> from sksignal import load_model, save_model
-    >>> model = DecisionTreeClassifier().fit([[0.1], [0.9]], ["sound", "worn"])
+    >>> model = DecisionTreeClassifier().fit([[0.1], [0.9]], ["healthy", "worn"])
     >>> with TemporaryDirectory() as folder:
     ...     save_model(model, Path(folder, "pump.skops"))
     ...     loaded = load_model(Path(folder, "pump.skops"))

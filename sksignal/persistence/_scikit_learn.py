@@ -21,6 +21,7 @@ _NO_CATEGORIES = dict.fromkeys(
 )
 
 
+@cache
 def release(version: str) -> tuple[int, ...]:
     """Return (1, 10) for "1.10.2"."""
     return tuple(int(number) for number in re.findall(r"\d+", version)[:2])
@@ -49,12 +50,17 @@ def _upgrade_tree(tree: dict, members: Members) -> None:
     members[file] = _npy(np.full(n_features, -1, np.intp))
     arguments.append(_node(np.ndarray, "NdArrayNode", type="numpy", file=file))
     node = tree["content"]["content"]["nodes"]
-    old = _value(node, members)
-    new = np.zeros(len(old), _node_dtype())
-    for field in old.dtype.names:
-        new[field] = old[field]
-    new["split_kind"] = np.where(old["left_child"] == -1, -1, 0)  # leaf or numeric
-    members[node["file"]] = _npy(new)
+    members[node["file"]] = _npy(as_nodes(_value(node, members)))
+
+
+def as_nodes(saved: np.ndarray) -> np.ndarray:
+    """Lay the nodes of a tree out as the installed release does."""
+    nodes = np.zeros(len(saved), _node_dtype())
+    if "split_kind" in nodes.dtype.names:  # -1 is a leaf, and 0 a numeric split.
+        nodes["split_kind"] = np.where(saved["left_child"] == -1, -1, 0)
+    for field in saved.dtype.names:
+        nodes[field] = saved[field]
+    return nodes
 
 
 def _construct_spline(spline: dict) -> None:

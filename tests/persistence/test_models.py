@@ -241,6 +241,24 @@ def test_ordinary_models_need_no_trust(steps, path):
     check_round_trip(fit(with_features(*steps)), path)
 
 
+@pytest.mark.parametrize("is_edited", [False, True])
+@pytest.mark.parametrize(
+    "forest", [ensemble.RandomForestClassifier, ensemble.ExtraTreesRegressor]
+)
+def test_every_tree_of_a_forest_comes_back_as_it_was(forest, is_edited, path):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(80, 5)), rng.integers(3, size=(80, 2))
+    X[::7, 2] = np.nan
+    model = forest(6, random_state=0).fit(X, y)
+    if is_edited:
+        model.estimators_[3].max_depth = 2
+    save_model(model, path)
+    for tree, loaded in zip(model, load_model(path), strict=True):
+        assert loaded.get_params() == tree.get_params()
+        assert_equal(loaded.tree_.__getstate__(), tree.tree_.__getstate__())
+    assert members_of(path)["schema.json"].count(b"TreeNode") == (6 if is_edited else 1)
+
+
 def test_stock_pipeline_with_a_union_and_pandas_output(path):
     union = make_union(TimeStatsFeatures(), FFTBandMean(4))
     model = Pipeline([("features", union), ("model", LogisticRegression())])
@@ -380,11 +398,14 @@ def test_damaged_and_foreign_files(path):
             load_model(path)
 
 
-@pytest.mark.parametrize("field", ["children_left", "feature", "histograms"])
+@pytest.mark.parametrize("field", ["children_left", "feature", "forest", "histograms"])
 def test_a_tree_that_points_outside_itself_is_refused(field, path):
     if field == "histograms":
         model = fit(with_features(ensemble.HistGradientBoostingClassifier(max_iter=1)))
         model[-1]._predictors[0][0].nodes["right"][0] = 999
+    elif field == "forest":
+        model = fit(with_features(ensemble.ExtraTreesClassifier(3)))
+        model[-1][2].tree_.children_right[0] = 999
     else:
         model = fit(with_features(DecisionTreeClassifier()))
         getattr(model[-1].tree_, field)[0] = 999
