@@ -66,9 +66,8 @@ class Evolution:
         self._hall_of_fame = tools.HallOfFame(1, similar=lambda a, b: a is b)
 
         genes = [self._gene(*pair) for pair in enumerate(candidates.sharpness)]
-        switches = rng.random((population_size, n_nodes)) < min(
-            max_rules / n_nodes, 0.5
-        )
+        # Without a cap, every rule starts switched on.
+        switches = rng.random((population_size, n_nodes)) < max_rules / n_nodes
         self._populate([self._individual(is_on, genes) for is_on in switches])
 
     def step(self) -> None:
