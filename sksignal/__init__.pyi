@@ -1,6 +1,7 @@
 from . import core as core
 from . import datasets as datasets
 from . import exceptions as exceptions
+from . import papers as papers
 from .automatic import FamilyEnsembleClassifier as FamilyEnsembleClassifier
 from .automatic import SignalClassifier as SignalClassifier
 from .core import Recording as Recording

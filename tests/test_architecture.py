@@ -25,6 +25,7 @@ ORDER = [
     "io",
     "persistence",
     "datasets",
+    "papers",
 ]
 
 

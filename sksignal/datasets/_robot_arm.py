@@ -13,8 +13,11 @@ N_SAMPLES = 2004
 DURATION = 120.0  # s
 SAMPLING_RATE = N_SAMPLES / DURATION  # Hz
 UPPER_ARM, FOREARM = 6.0, 5.0  # m
-CIRCLE_CENTER = np.array([7.0, 0.0, 2.0])  # m from the shoulder
-CIRCLE_RADIUS = 2.0  # m, in an upright plane that faces the base
+# Base, shoulder and elbow swing as sinusoids, in radians. These draw an upright circle
+# that faces the base, 7 m away, with a radius of 1.9 to 2.0 m.
+MEAN_ANGLES = np.array([0.0, 0.99, -1.64])
+SWINGS = np.array([0.28, 0.20, 0.13])
+PHASES = np.array([np.pi / 2, 0.0, 0.0])
 LAP_TIME = 20.0  # s
 # Base, shoulder and elbow: a joint that carries more inertia rings more slowly.
 JOINT_HZ = np.array([0.8, 1.5, 3.0])
@@ -32,10 +35,10 @@ def make_robot_arm(
     """Simulate a robot arm that draws a circle while some of its joints oscillate.
 
     The base turns about the vertical, and the shoulder and elbow move links of 6 m and
-    5 m. The tip circles once in 20 s. A faulty joint adds an oscillation to its angle,
-    near 0.8 Hz (base), 1.5 Hz (shoulder) or 3 Hz (elbow). Its size, phase and exact
-    frequency (within 15 %) are drawn anew for each recording, as is the starting point
-    on the circle.
+    5 m. Their angles are sinusoids that take the tip round a circle once in 20 s. A
+    faulty joint adds an oscillation to its angle, near 0.8 Hz (base), 1.5 Hz (shoulder)
+    or 3 Hz (elbow). Its size, phase and exact frequency (within 15 %) are drawn anew
+    for each recording, as is the starting point on the circle.
 
     Parameters
     ----------
@@ -58,7 +61,7 @@ def make_robot_arm(
             ``"healthy"``, or the faulty joints: ``"joint 1"`` to ``"joint 1+2+3"``.
         metadata : DataFrame
             A row per recording: ``amplitude_1`` to ``amplitude_3`` in radians, which
-            are 0 for a sound joint, and ``hz_1`` to ``hz_3``.
+            are 0 for a healthy joint, and ``hz_1`` to ``hz_3``.
 
     Examples
     --------
@@ -86,7 +89,7 @@ def make_robot_arm(
     time = np.arange(N_SAMPLES) / SAMPLING_RATE + [[-step], [0], [step]]
     recordings = []
     for amplitude, frequency in zip(amplitudes, hz, strict=True):
-        angles = _joint_angles(_circle(time / LAP_TIME + rng.uniform()))
+        angles = _joint_angles(time / LAP_TIME + rng.uniform())
         for joint in np.flatnonzero(amplitude):
             turns = frequency[joint] * time + rng.uniform()
             angles[joint] += amplitude[joint] * np.sin(2 * np.pi * turns)
@@ -107,21 +110,9 @@ def make_robot_arm(
     )
 
 
-def _circle(laps: np.ndarray) -> np.ndarray:
-    """Return the wanted ``x, y, z`` of the tip."""
-    angle = 2 * np.pi * laps
-    offset = np.array([np.zeros_like(angle), np.cos(angle), np.sin(angle)])
-    return (CIRCLE_CENTER + CIRCLE_RADIUS * offset.T).T
-
-
-def _joint_angles(position: np.ndarray) -> np.ndarray:
-    """Return the base, shoulder and elbow angles that reach a position, elbow up."""
-    x, y, z = position
-    reach = np.hypot(x, y)
-    cosine = (reach**2 + z**2 - UPPER_ARM**2 - FOREARM**2) / (2 * UPPER_ARM * FOREARM)
-    elbow = -np.arccos(cosine)
-    bend = np.arctan2(FOREARM * np.sin(elbow), UPPER_ARM + FOREARM * cosine)
-    return np.array([np.arctan2(y, x), np.arctan2(z, reach) - bend, elbow])
+def _joint_angles(laps: np.ndarray) -> np.ndarray:
+    """Return the angles of the base, shoulder and elbow of a healthy arm."""
+    return (MEAN_ANGLES + SWINGS * np.sin(2 * np.pi * laps.T[..., None] + PHASES)).T
 
 
 def _tip_position(angles: np.ndarray) -> np.ndarray:

@@ -18,10 +18,15 @@ from sksignal.core import (
     is_list,
 )
 from sksignal.neural._checks import check_fraction, check_loss, check_variance
-from sksignal.neural._recurrence import build_cell, run_adam, run_forward
+from sksignal.neural._recurrence import (
+    build_cell,
+    loss_and_gradient,
+    run_adam,
+    run_forward,
+)
 from sksignal.neural._search import Step
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
-from sksignal.utils import check_choice, check_count, check_number
+from sksignal.utils import Seed, check_choice, check_count, check_number
 
 CHUNK_SAMPLES = 2**24  # held in memory at a time
 MAX_HISTORY_BYTES = 2**30  # of one batch's activations over time
@@ -64,6 +69,8 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         The most passes over the data, counted over all starts.
     tol : float, default=1e-3
         The least fall in the mean loss that counts as progress.
+    min_gradient : float, default=0.0
+        Also stop when the norm of the mean loss's gradient falls below this.
     n_iter_no_change : int, default=20
         Stop after this many passes without progress, and keep the best weights. If the
         loss is still near that of guessing, training starts again from new weights.
@@ -120,11 +127,12 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         batch_size: int = 32,
         max_iter: int = 1000,
         tol: float = 1e-3,
+        min_gradient: float = 0.0,
         n_iter_no_change: int = 20,
         early_stopping: bool = False,
         validation_fraction: float = 0.2,
         class_weight: Any = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.hidden_size = hidden_size
         self.feedback = feedback
@@ -137,6 +145,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         self.batch_size = batch_size
         self.max_iter = max_iter
         self.tol = tol
+        self.min_gradient = min_gradient
         self.n_iter_no_change = n_iter_no_change
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
@@ -270,6 +279,17 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         total_weight = weights[rows].sum()
         relative_weights = weights * len(rows) / total_weight
         penalty = float(self.alpha / total_weight)
+
+        def gradient_norm() -> float:
+            gradient, single = penalty * theta, theta.astype(np.float32)
+            for index, chunk in enumerate(chunks):
+                for batch in _split(np.arange(len(chunk)), self.batch_size):
+                    targets = labels[chunk[batch]], weights[chunk[batch]] / total_weight
+                    gradient += loss_and_gradient(
+                        single, read(index), batch, *targets, self._network()
+                    )[1]
+            return float(np.linalg.norm(gradient))
+
         state = np.zeros((4, len(theta)), np.float32)
         state[0] = theta
         n_updates = 0
@@ -295,7 +315,9 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
             check_loss(total / len(rows), len(self.classes_), self.learning_rate)
             # The mean over the pass is free of most of the batches' jitter.
             theta[:] = state[3] / (n_updates - first_update)
-            yield float(total / len(rows) + penalty * (theta @ theta) / 2), {}
+            objective = total / len(rows) + penalty * (theta @ theta) / 2
+            is_flat = self.min_gradient > 0 and gradient_norm() < self.min_gradient
+            yield Step(float(objective), {}, is_flat)
 
     def _network(self) -> tuple:
         """Describe the network to the compiled loops."""

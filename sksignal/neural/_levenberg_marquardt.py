@@ -18,7 +18,7 @@ from sksignal.neural._checks import check_variance
 from sksignal.neural._normal_equations import hidden_values, normal_equations
 from sksignal.neural._search import Step
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
-from sksignal.utils import check_number, one_blas_thread
+from sksignal.utils import Seed, check_number, one_blas_thread
 
 MAX_WEIGHTS = 5000  # the matrix takes 100 MB, and factoring it 40 GFLOP
 BLOCK_ROWS = 256
@@ -57,6 +57,8 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         The most iterations, counted over all starts.
     tol : float, default=1e-3
         The least fall in the mean loss that counts as progress.
+    min_gradient : float, default=0.0
+        Also stop when the norm of the mean loss's gradient falls below this.
     n_iter_no_change : int, default=6
         Stop after this many iterations without progress. If the loss is still near that
         of guessing, training starts again from new weights.
@@ -113,11 +115,12 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         alpha: float | str = "auto",
         max_iter: int = 200,
         tol: float = 1e-3,
+        min_gradient: float = 0.0,
         n_iter_no_change: int = 6,
         early_stopping: bool = False,
         validation_fraction: float = 0.2,
         class_weight: Any = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.hidden_size = hidden_size
         self.activation = activation
@@ -125,6 +128,7 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
         self.alpha = alpha
         self.max_iter = max_iter
         self.tol = tol
+        self.min_gradient = min_gradient
         self.n_iter_no_change = n_iter_no_change
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
@@ -278,7 +282,8 @@ class LevenbergMarquardtClassifier(ClassifierMixin, ShallowNetwork):
                 damping *= growth
                 growth *= 2
             objective = loss + alpha * (theta @ theta) / 2
-            yield float(objective / total_weight), {"alpha_": alpha}
+            is_flat = bool(np.linalg.norm(gradient) < self.min_gradient * total_weight)
+            yield Step(float(objective / total_weight), {"alpha_": alpha}, is_flat)
 
 
 def _cholesky(matrix: np.ndarray, ridge: float) -> np.ndarray | None:

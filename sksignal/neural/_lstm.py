@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sksignal.neural._torch_classifier import TorchClassifier
-from sksignal.utils import check_choice, check_count
+from sksignal.utils import Seed, check_choice, check_count
 
 
 class LSTMClassifier(TorchClassifier):
@@ -28,6 +28,9 @@ class LSTMClassifier(TorchClassifier):
         Filters in each of two banks: short ones, and ones as long as a step.
     dropout : float, default=0.1
         Share of the activations that training drops.
+    label_smoothing : float, default=0.05
+        Share of each target that is spread over all classes. It keeps a small data set
+        from driving the probabilities to 0 and 1.
     learning_rate : float, default=0.01
         AdamW's first rate, which falls to zero along a cosine over ``max_epochs``.
     batch_size : int, default=64
@@ -91,6 +94,7 @@ class LSTMClassifier(TorchClassifier):
         n_steps: int | None = 8,
         n_filters: int = 16,
         dropout: float = 0.1,
+        label_smoothing: float = 0.05,
         learning_rate: float = 0.01,
         batch_size: int = 64,
         max_epochs: int = 50,
@@ -101,13 +105,14 @@ class LSTMClassifier(TorchClassifier):
         callbacks: list | None = None,
         device: str = "cpu",
         n_threads: int = 1,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.hidden_size = hidden_size
         self.pooling = pooling
         self.n_steps = n_steps
         self.n_filters = n_filters
         self.dropout = dropout
+        self.label_smoothing = label_smoothing
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.max_epochs = max_epochs

@@ -1,7 +1,7 @@
 """When a network with one hidden layer stops, starts again, and what it keeps."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,13 @@ import numpy as np
 PLATEAU = 0.8
 GAINS = (1, 2, 4, 4, 8, 8)
 
-# The penalised loss per unit of weight, and the fitted attributes that it depends on
-# besides the weights. When these change, earlier losses no longer compare.
-Step = tuple[float, dict[str, float]]
+
+class Step(NamedTuple):
+    """What one iteration reports."""
+
+    loss: float  # penalised, per unit of weight
+    penalty: dict[str, float]  # when it changes, earlier losses no longer compare
+    is_flat: bool  # whether the gradient has vanished
 
 
 class Search:
@@ -50,7 +54,7 @@ class Search:
             theta, steps = self._start(gain)
             earlier = self.best, self.best_loss
             to_beat, n_stalled, last_penalty = np.full(2, np.inf), 0, None
-            for loss, penalty in steps:
+            for loss, penalty, is_flat in steps:
                 self.losses.append(loss)
                 if self._validation_loss:
                     loss = self._validation_loss(theta)
@@ -66,7 +70,7 @@ class Search:
                 has_fallen = now < to_beat
                 to_beat[has_fallen] = now[has_fallen] - self._tol
                 n_stalled = 0 if has_fallen.any() else n_stalled + 1
-                if n_stalled == self._patience:
+                if is_flat or n_stalled == self._patience:
                     break
                 yield False
             yield self.best_loss < plateau or attempt == len(GAINS)

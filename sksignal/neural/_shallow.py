@@ -41,6 +41,7 @@ class ShallowNetwork(CallbackSupportMixin, Estimator):
     loss: str
     max_iter: int
     tol: float
+    min_gradient: float
     n_iter_no_change: int
     early_stopping: bool
     validation_fraction: float
@@ -72,7 +73,8 @@ class ShallowNetwork(CallbackSupportMixin, Estimator):
     def _check_parameters(self) -> None:
         for name in ("hidden_size", "max_iter", "n_iter_no_change"):
             check_count(getattr(self, name), name)
-        check_number(self.tol, "tol", allow_zero=True)
+        for name in ("tol", "min_gradient"):
+            check_number(getattr(self, name), name, allow_zero=True)
         check_fraction(self.validation_fraction, "validation_fraction")
         check_choice(self.activation, "activation", LOWEST_ACTIVATION)
         check_choice(self.loss, "loss", LOSSES)

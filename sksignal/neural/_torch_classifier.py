@@ -44,6 +44,7 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
     n_steps: int | None
     n_filters: int
     dropout: float
+    label_smoothing: float
     learning_rate: float
     batch_size: int
     max_epochs: int
@@ -67,8 +68,8 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         from sksignal.neural._torch_modules import initial_weights, set_weights
         from sksignal.neural._torch_training import (
             Training,
+            WeightedLoss,
             WindowDataset,
-            guessing_loss,
         )
 
         self._check_parameters()
@@ -90,7 +91,7 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         self.n_parameters_ = sum(part.numel() for part in module.parameters())
         set_weights(module, initial_weights(module, rng), device)
         train_codes = codes[rows[0]]
-        class_weights = self._class_weights(train_codes)
+        loss = WeightedLoss(self._class_weights(train_codes), self.label_smoothing)
         train, held_out = (
             WindowDataset(windows, codes, part, self.scaling_) for part in rows
         )
@@ -98,7 +99,7 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
             module,
             train,
             held_out,
-            class_weights=class_weights,
+            loss=loss,
             learning_rate=self.learning_rate,
             batch_size=self.batch_size,
             max_epochs=self.max_epochs,
@@ -110,10 +111,8 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
         context = self._init_callback_context(max_subtasks=self.max_epochs)
         context.call_on_fit_task_begin(**task)
         self._run_epochs(module, training, context, task)
-        shares = class_weights * np.bincount(train_codes) / len(train_codes)
-        warn_if_guessing(
-            self.history_[self.best_epoch_ - 1]["train_loss"], guessing_loss(shares)
-        )
+        kept_loss = self.history_[self.best_epoch_ - 1]["train_loss"]
+        warn_if_guessing(kept_loss, loss.of_guessing(train_codes))
         context.call_on_fit_task_end(**task, reconstruction_attributes={})
 
     def _run_epochs(
@@ -235,5 +234,5 @@ class TorchClassifier(CallbackSupportMixin, SequenceClassifier):
             check_count(self.n_steps, "n_steps", minimum=2)
         check_choice(self.early_stopping, "early_stopping", ("auto", True, False))
         check_number(self.learning_rate, "learning_rate")
-        for name in ("dropout", "validation_fraction"):
+        for name in ("dropout", "label_smoothing", "validation_fraction"):
             check_fraction(getattr(self, name), name, allow_zero=True)

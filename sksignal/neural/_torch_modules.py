@@ -15,6 +15,8 @@ from torch.nn import functional
 
 from sksignal.neural._window_scaling import N_LEVELS
 
+ACTIVATIONS = {"gelu": nn.GELU, "relu": nn.ReLU}
+
 
 class Dropout(nn.Module):
     """Dropout from its own generator; ``whole`` drops all of a window or none."""
@@ -162,18 +164,20 @@ class LSTMModule(SequenceModule):
 
 
 class TransformerBlock(nn.Module):
-    """Self-attention, then two convolutions, each normalised first and added on."""
+    """Self-attention, then two convolutions, each normalised first."""
 
-    def __init__(self, width: int, n_heads: int, dropout: float) -> None:
+    def __init__(
+        self, width: int, n_heads: int, activation: str, shortcut: str, dropout: float
+    ) -> None:
         super().__init__()
-        self.n_heads = n_heads
+        self.n_heads, self.shortcut = n_heads, shortcut
         self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
         self.merge = nn.Sequential(nn.Linear(width, width), Dropout(dropout))
         # A linear layer on each step is a convolution of size 1.
         self.convolve = nn.Sequential(
             nn.LayerNorm(width),
             nn.Linear(width, 2 * width),
-            nn.GELU(),
+            ACTIVATIONS[activation](),
             Dropout(dropout),
             nn.Linear(2 * width, width),
         )
@@ -183,7 +187,10 @@ class TransformerBlock(nn.Module):
         attended = functional.scaled_dot_product_attention(
             *projected.permute(2, 0, 3, 1, 4)
         )
-        steps = steps + self.merge(attended.transpose(1, 2).flatten(2))
+        attended = self.merge(attended.transpose(1, 2).flatten(2))
+        if self.shortcut == "concatenate":
+            return torch.cat([steps, self.convolve(attended)], 2)
+        steps = steps + attended
         return steps + self.convolve(steps)
 
 
@@ -196,6 +203,8 @@ class TransformerModule(SequenceModule):
         width: int,
         n_blocks: int,
         n_heads: int,
+        activation: str,
+        shortcut: str,
         dropout: float,
         **front_end: Any,
     ) -> None:
@@ -204,12 +213,15 @@ class TransformerModule(SequenceModule):
             nn.Identity() if self.front_end else nn.Linear(self.step_width, width)
         )
         self.positions = nn.Parameter(torch.empty(self.n_steps, width))
-        self.blocks = nn.Sequential(
-            *(TransformerBlock(width, n_heads, dropout) for _ in range(n_blocks))
-        )
+        self.blocks = nn.Sequential()
+        for _ in range(n_blocks):
+            self.blocks.append(
+                TransformerBlock(width, n_heads, activation, shortcut, dropout)
+            )
+            width *= 2 if shortcut == "concatenate" else 1
         self.head = nn.Sequential(
             nn.Linear(width, width),
-            nn.GELU(),
+            ACTIVATIONS[activation](),
             Dropout(dropout),
             nn.Linear(width, n_classes),
         )

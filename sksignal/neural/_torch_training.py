@@ -22,7 +22,6 @@ from sksignal.neural._window_scaling import network_inputs
 CHUNK_SAMPLES = 2**20
 # Steps in one forward pass without gradients, which bounds its memory.
 FORWARD_STEPS = 2**14
-LABEL_SMOOTHING = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,17 +71,17 @@ class WeightedLoss(nn.CrossEntropyLoss):
 
     class_weights: Tensor
 
-    def __init__(self, class_weights: np.ndarray) -> None:
-        super().__init__(reduction="none", label_smoothing=LABEL_SMOOTHING)
+    def __init__(self, class_weights: np.ndarray, smoothing: float) -> None:
+        super().__init__(reduction="none", label_smoothing=smoothing)
         self.register_buffer("class_weights", torch.tensor(class_weights).float())
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return (super().forward(input, target) * self.class_weights[target]).mean()
 
-
-def guessing_loss(shares: np.ndarray) -> float:
-    """Return the least `WeightedLoss` of a constant answer, from weighted shares."""
-    return entr((1 - LABEL_SMOOTHING) * shares + LABEL_SMOOTHING / len(shares)).sum()
+    def of_guessing(self, codes: np.ndarray) -> float:
+        """Return the least mean loss of one answer for all of these windows."""
+        shares = self.class_weights.numpy(force=True) * np.bincount(codes) / len(codes)
+        return entr(shares + self.label_smoothing * (1 / len(shares) - shares)).sum()
 
 
 class Training:
@@ -99,7 +98,7 @@ class Training:
         training: WindowDataset,
         validation: WindowDataset,
         *,
-        class_weights: np.ndarray,
+        loss: WeightedLoss,
         learning_rate: float,
         batch_size: int,
         max_epochs: int,
@@ -127,8 +126,8 @@ class Training:
         self._rows = training
         self._net = NeuralNetClassifier(
             module,
-            criterion=WeightedLoss(class_weights),
-            classes=np.arange(len(class_weights)),
+            criterion=loss,
+            classes=np.arange(len(loss.class_weights)),
             optimizer=torch.optim.AdamW,
             optimizer__fused=True,
             lr=learning_rate,

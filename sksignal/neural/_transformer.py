@@ -3,7 +3,7 @@
 from typing import Any
 
 from sksignal.neural._torch_classifier import TorchClassifier
-from sksignal.utils import check_count
+from sksignal.utils import Seed, check_choice, check_count
 
 
 class TransformerClassifier(TorchClassifier):
@@ -20,6 +20,11 @@ class TransformerClassifier(TorchClassifier):
         Blocks of self-attention and convolution.
     n_heads : int, default=2
         Attention heads in a block.
+    activation : {"gelu", "relu"}, default="gelu"
+        The activation between a block's convolutions, and in the output layers.
+    shortcut : {"add", "concatenate"}, default="add"
+        How a block's input joins its output. Concatenation doubles the width in each
+        block.
     n_steps : int or None, default=8
         Steps into which learned, strided filters condense each window. With None the
         network reads every sample, as in the conveyor paper, which is far slower.
@@ -27,6 +32,9 @@ class TransformerClassifier(TorchClassifier):
         Filters in each of two banks: short ones, and ones as long as a step.
     dropout : float, default=0.1
         Share of the activations that training drops.
+    label_smoothing : float, default=0.05
+        Share of each target that is spread over all classes. It keeps a small data set
+        from driving the probabilities to 0 and 1.
     learning_rate : float, default=0.01
         AdamW's first rate, which falls to zero along a cosine over ``max_epochs``.
     batch_size : int, default=64
@@ -88,9 +96,12 @@ class TransformerClassifier(TorchClassifier):
         hidden_size: int = 32,
         n_blocks: int = 1,
         n_heads: int = 2,
+        activation: str = "gelu",
+        shortcut: str = "add",
         n_steps: int | None = 8,
         n_filters: int = 16,
         dropout: float = 0.1,
+        label_smoothing: float = 0.05,
         learning_rate: float = 0.01,
         batch_size: int = 64,
         max_epochs: int = 50,
@@ -101,14 +112,17 @@ class TransformerClassifier(TorchClassifier):
         callbacks: list | None = None,
         device: str = "cpu",
         n_threads: int = 1,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.hidden_size = hidden_size
         self.n_blocks = n_blocks
         self.n_heads = n_heads
+        self.activation = activation
+        self.shortcut = shortcut
         self.n_steps = n_steps
         self.n_filters = n_filters
         self.dropout = dropout
+        self.label_smoothing = label_smoothing
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.max_epochs = max_epochs
@@ -122,7 +136,7 @@ class TransformerClassifier(TorchClassifier):
         self.random_state = random_state
 
     def _architecture(self, **shared: Any) -> Any:
-        from sksignal.neural._torch_modules import TransformerModule
+        from sksignal.neural._torch_modules import ACTIVATIONS, TransformerModule
 
         width = check_count(self.hidden_size, "hidden_size")
         n_heads = check_count(self.n_heads, "n_heads")
@@ -135,5 +149,7 @@ class TransformerClassifier(TorchClassifier):
             width=width,
             n_blocks=check_count(self.n_blocks, "n_blocks"),
             n_heads=n_heads,
+            activation=check_choice(self.activation, "activation", ACTIVATIONS),
+            shortcut=check_choice(self.shortcut, "shortcut", ("add", "concatenate")),
             **shared,
         )

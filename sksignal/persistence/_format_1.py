@@ -62,6 +62,9 @@ MIGRATIONS: dict[str, list[Step]] = {
     ],
     "SlidingWindow": [add(cover=False)],
     "Envelope": [add_fitted(handicaps_=0.0)],
+    "ShallowNetwork": [add(min_gradient=0.0)],
+    "TorchClassifier": [add(label_smoothing=0.05)],
+    "TransformerClassifier": [add(activation="gelu", shortcut="add")],
     "JordanRNNClassifier": [rename(_reads_tables="reads_tables_")],
 }
 

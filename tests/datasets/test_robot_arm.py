@@ -10,10 +10,16 @@ def arm():
     return make_robot_arm(1, noise=0, random_state=0)
 
 
-def test_healthy_tip_has_only_centripetal_acceleration(arm):
-    x, y, z = arm.data[0].data
-    assert_allclose(x, 0, atol=1e-6)
-    assert_allclose(np.hypot(y, z), 2 * (2 * np.pi / 20) ** 2, rtol=1e-5)
+def test_sinusoidal_joint_angles_draw_a_circle(arm):
+    # Six whole laps, so the position is the acceleration over -(angular frequency)^2.
+    lines = np.fft.rfft(arm.data[0].data)[:, 1:]
+    lines /= -((2 * np.pi * np.fft.rfftfreq(2004, 120 / 2004)[1:]) ** 2)
+    x, y, z = np.fft.irfft(np.pad(lines, [(0, 0), (1, 0)]))
+    assert_allclose(np.hypot(y, z), 2, rtol=0.05)
+    assert np.abs(x).max() < 0.1
+    # The base's angle about the vertical holds one frequency only.
+    base = np.abs(np.fft.rfft(np.arctan2(y, x + 6.9916)))
+    assert np.delete(base, 6).max() < 1e-4 * base[6]
 
 
 @pytest.mark.parametrize(("joint", "lever"), [(1, 7.14), (2, 7.55), (3, 5.0)])
@@ -31,7 +37,8 @@ def test_labels_name_the_disturbed_joints():
     for joint in "123":
         named = [joint in label for label in arm.target]
         assert_array_equal(arm.metadata[f"amplitude_{joint}"] > 0, named)
-    assert arm.data[0].data[0].std() == pytest.approx(0.02, rel=0.05)
+    quiet = make_robot_arm(2, noise=0, random_state=1).data[0].data
+    assert (arm.data[0].data - quiet).std() == pytest.approx(0.02, rel=0.05)
     assert_array_equal(arm.data, make_robot_arm(2, random_state=1).data)
 
 

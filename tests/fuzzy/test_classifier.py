@@ -45,6 +45,11 @@ def test_the_default_is_short_and_accurate(wine, wine_model):
     assert_array_equal(last, wine_model.predict(X))
 
 
+def test_a_capped_population_draws_together(wine_model):
+    diversity = wine_model.history_["diversity"]
+    assert diversity[-1] < diversity[0] / 2
+
+
 def test_the_papers_method_only_prunes_the_map_and_tunes_widths(wine):
     model = GeneticNeuroFuzzyClassifier(refine=False, max_rules=None, random_state=0)
     start, end = model.fit(*wine).phases_.values()
@@ -56,9 +61,10 @@ def test_the_papers_method_only_prunes_the_map_and_tunes_widths(wine):
 
     history = model.history_
     assert history["generation"].tolist() == list(range(41))
+    assert history["n_rules"][0] == 100
     assert (np.diff(history["fitness"]) <= 0).all()
     assert history["fitness"][-1] < 0.7 * history["fitness"][0]
-    assert history["diversity"][-1] < history["diversity"][0]
+    assert history["diversity"][0] == 0 < history["diversity"][-1]
     assert history["n_rules"][-1] == model.n_rules_
 
 

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import approx_fprime
 from sklearn.callback import ProgressBar
 from sklearn.datasets import make_moons
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import log_loss
 
 from sksignal import JordanRNNClassifier, LevenbergMarquardtClassifier
 
@@ -56,6 +58,25 @@ def test_early_stopping_keeps_the_best_weights(Network):
     assert_array_equal(network.weights_, kept)
 
 
+def test_a_small_gradient_stops_training(Network):
+    X, y, _ = overlapping(60, 0)
+    network = Network(
+        2, alpha=0.5, max_iter=5000, n_iter_no_change=5000, random_state=0
+    )
+    loose, tight = (
+        network.set_params(min_gradient=least).fit(X, y).n_iter_
+        for least in (3e-2, 3e-3)
+    )
+    assert loose < tight < 5000
+
+    def objective(weights):
+        network.weights_ = weights
+        return log_loss(y, network.predict_proba(X)) + 0.25 * weights @ weights / 60
+
+    # The weights that are kept are the best ones, which may lie just before the last.
+    assert np.linalg.norm(approx_fprime(network.weights_, objective)) < 2 * 3e-3
+
+
 def test_class_weight_shifts_the_odds(Network):
     X, y = np.zeros((200, 1)), np.tile(["a", "b"], 100)
     network = Network(2, class_weight={"a": 3, "b": 1}, random_state=0).fit(X, y)
@@ -76,6 +97,7 @@ def test_progress_is_reported(Network, capsys):
         {"loss": "mse"},
         {"alpha": np.nan},
         {"max_iter": 1.5},
+        {"min_gradient": -1},
         {"validation_fraction": 1},
     ],
 )

@@ -53,15 +53,6 @@ def test_one_sharp_peak_in_a_long_window_is_noticed():
     assert model.score(X[40:], y[40:]) > 0.9
 
 
-def test_the_papers_lstm_has_its_parameter_count():
-    model = LSTMClassifier(
-        hidden_size=(128, 8), n_steps=None, pooling="last", max_epochs=1
-    )
-    second_biases, second_output = 4 * (128 + 8), 8 + 1
-    model.fit(*tones(4, 16))
-    assert model.n_parameters_ == 70_953 + second_biases + second_output
-
-
 @pytest.mark.parametrize("pipeline", [make_pipeline, sklearn.pipeline.make_pipeline])
 @pytest.mark.parametrize("grouped", [False, True])
 def test_validation_holds_whole_recordings_or_groups(monkeypatch, pipeline, grouped):
@@ -84,18 +75,20 @@ def test_validation_holds_whole_recordings_or_groups(monkeypatch, pipeline, grou
     assert set(network.validation_groups_) == set(groups[validation])
 
 
-def test_stops_early_and_restores_the_best_weights():
+@pytest.mark.parametrize("smoothing", [0, 0.05])
+def test_stops_early_and_restores_the_best_weights(smoothing):
     X, y = np.random.default_rng(0).normal(size=(80, 32)), np.arange(80) % 2
     model = LSTMClassifier(
         early_stopping=True,
         validation_fraction=0.25,
         n_iter_no_change=5,
+        label_smoothing=smoothing,
         random_state=0,
     ).fit(X, y)
     losses = [record["valid_loss"] for record in model.history_]
     assert np.argmin(losses) + 1 == model.best_epoch_ == len(losses) - 5
     held = model.validation_groups_
-    smoothed = 0.95 * np.eye(2)[y[held]] + 0.025
+    smoothed = (1 - smoothing) * np.eye(2)[y[held]] + smoothing / 2
     loss = -np.mean(np.sum(smoothed * np.log(model.predict_proba(X[held])), axis=1))
     assert loss == pytest.approx(min(losses), rel=1e-5)
 
@@ -331,7 +324,10 @@ def test_bad_input_is_explained():
         LSTMClassifier(early_stopping="yes"),
         LSTMClassifier(device="abacus"),
         LSTMClassifier(class_weight={"low": -1}),
+        LSTMClassifier(label_smoothing=1),
         TransformerClassifier(n_heads=5),
+        TransformerClassifier(activation="tanh"),
+        TransformerClassifier(shortcut=None),
     ],
     ids=repr,
 )
