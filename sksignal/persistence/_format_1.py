@@ -46,8 +46,9 @@ def add_fitted(**values: Any) -> Step:
     """Set new fitted attributes, unless the model was saved before it was fitted."""
 
     def step(model: Any) -> None:
-        if any(name.endswith("_") for name in vars(model)):
-            vars(model).update(values)
+        state = vars(model)
+        if any(name.endswith("_") for name in state):
+            state.update(values)
 
     return step
 

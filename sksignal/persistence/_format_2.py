@@ -23,7 +23,7 @@ from sksignal.persistence._forests import is_forest, pack, unpack
 from sksignal.persistence._names import find_model, is_ours, stable_name
 from sksignal.persistence._parts import attributes_of, defaults_of, parts_of
 from sksignal.persistence._scikit_learn import upgrade_estimators
-from sksignal.persistence._skops import read_objects, write_objects
+from sksignal.persistence._skops import SCHEMA, read_objects, write_objects
 from sksignal.persistence._trust import check_state, check_trees
 
 _MODEL = "model.json"
@@ -92,7 +92,7 @@ class Writer:
         self.written[id(array)] = array, {kind: name}
 
     def _add_estimator(self, model: Any) -> None:
-        cls = type(model)
+        cls: type = type(model)
         entry: dict = {"name": stable_name(cls), "parameters": {}, "attributes": {}}
         self.written[id(model)] = model, {"estimator": len(self.estimators)}
         self.estimators.append(entry)
@@ -139,7 +139,8 @@ class Reader:
         self.members, self.arrays = members, dict[str, np.ndarray]()
         self.root, self.entries = content["model"], content["estimators"]
         self.classes = [_model_class(entry["name"]) for entry in self.entries]
-        self.objects, shells = read_objects(members, trusted) or ([], {})
+        stored: Any = read_objects(members, trusted) if SCHEMA in members else ([], {})
+        self.objects, shells = stored
         for part in parts_of(self.objects):
             match part:
                 case [first, {"more trees": number}]:
@@ -167,7 +168,7 @@ class Reader:
 
     def check(self) -> None:
         check_trees(self.parts)
-        check_state(self.estimators)
+        check_state(self.estimators + self.parts)
 
     def _decode_each(self, values: dict[str, Any]) -> dict[str, Any]:
         return {name: self.decode(value) for name, value in values.items()}

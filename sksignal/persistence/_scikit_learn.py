@@ -53,7 +53,7 @@ def _upgrade_tree(tree: dict, members: Members) -> None:
     members[node["file"]] = _npy(as_nodes(_value(node, members)))
 
 
-def as_nodes(saved: np.ndarray) -> np.ndarray:
+def as_nodes(saved: Any) -> np.ndarray:
     """Lay the nodes of a tree out as the installed release does."""
     nodes = np.zeros(len(saved), _node_dtype())
     if "split_kind" in nodes.dtype.names:  # -1 is a leaf, and 0 a numeric split.

@@ -31,9 +31,7 @@ def write_objects(objects: Any) -> Members:
 
 
 def read_objects(members: Members, trusted: set[str] | None) -> Any:
-    """Return what skops stored, if anything. ``trusted=None`` trusts every type."""
-    if SCHEMA not in members:
-        return None
+    """Return what skops stored. ``trusted=None`` trusts every type."""
     import skops.io
     from skops.io.exceptions import UntrustedTypesFoundException
 

@@ -71,17 +71,17 @@ def _defined_as(name: str, address: str) -> Any:
         return None
 
 
-def check_state(estimators: list) -> None:
+def check_state(parts: list) -> None:
     """Let our estimators check the indices that their kernels follow blindly."""
-    for estimator in estimators:
-        if hasattr(type(estimator), "_check_loaded"):
-            estimator._check_loaded()
+    for part in parts:
+        if hasattr(type(part), "_check_loaded"):
+            part._check_loaded()
 
 
 def check_trees(parts: list) -> None:
     """Check the indices in decision trees, which scikit-learn follows blindly."""
     for part in parts:
-        state = attributes_of(part)
+        state: Any = attributes_of(part)
         if hasattr(tree := state.get("tree_"), "children_left"):
             left, right = tree.children_left, tree.children_right
             _check_nodes(left, right, tree.feature, left == -1, part.n_features_in_)
