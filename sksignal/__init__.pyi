@@ -8,6 +8,7 @@ from .core import Recording as Recording
 from .core import Windows as Windows
 from .diagnosis import ServiceLifeEstimator as ServiceLifeEstimator
 from .diagnosis import StreamMonitor as StreamMonitor
+from .diagnosis import diagnose as diagnose
 from .features import ConditionNormalizer as ConditionNormalizer
 from .features import ConvolutionFeatures as ConvolutionFeatures
 from .features import DWTFeatures as DWTFeatures

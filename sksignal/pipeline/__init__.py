@@ -1,13 +1,22 @@
 """Composition: learn from windows, answer per recording."""
 
+from sksignal.pipeline._halves import has_window
 from sksignal.pipeline._per_window import predict_windows, window_scorer
+from sksignal.pipeline._reasons import ask, checks_of, offers, reads_signals
+from sksignal.pipeline._signal_checks import SignalChecks
 from sksignal.pipeline._signal_pipeline import SignalPipeline, make_pipeline
 from sksignal.pipeline._window_model import WindowModel
 
 __all__ = [
+    "SignalChecks",
     "SignalPipeline",
     "WindowModel",
+    "ask",
+    "checks_of",
+    "has_window",
     "make_pipeline",
+    "offers",
     "predict_windows",
+    "reads_signals",
     "window_scorer",
 ]

@@ -39,6 +39,7 @@ from sksignal.pipeline._halves import (
 )
 from sksignal.pipeline._inner_folds import grouped_folds
 from sksignal.pipeline._pooling import Pool
+from sksignal.pipeline._reasons import fit_checks
 from sksignal.pipeline._stack import Steps
 from sksignal.utils import check_choice, score_method
 
@@ -79,6 +80,12 @@ class SignalPipeline(Pipeline, Estimator):
     verbose : bool, default=False
         Whether to print the time that each step takes.
 
+    Attributes
+    ----------
+    checks_ : SignalChecks or None
+        The signal quality and the conditions that training showed, against which
+        :func:`diagnose` and streams judge. Predictions raise for a dead channel.
+
     See Also
     --------
     make_pipeline : Names the steps for you.
@@ -102,6 +109,7 @@ class SignalPipeline(Pipeline, Estimator):
     """
 
     transform_input = None
+    checks_: Any = None  # also for steps that were fitted elsewhere
 
     def __init__(
         self,
@@ -201,7 +209,7 @@ class SignalPipeline(Pipeline, Estimator):
         self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any
     ) -> float:
         """Return accuracy or R² per recording; with labels per sample, per window."""
-        windows, tail = self._to_windows(X)
+        windows, tail = self._to_windows(self._alive(X))
         if not isinstance(windows, Windows):
             return tail.score(windows, y, sample_weight, **params)
         is_supervised = is_classifier(self) or is_regressor(self)
@@ -240,7 +248,8 @@ class SignalPipeline(Pipeline, Estimator):
         check_layout(steps)
         head_steps, tail_steps = cut(steps)
         params = check_params(self, method, steps, params)
-        self.background_ = self.alarm_levels_ = None
+        self.background_ = self.alarm_levels_ = self.checks_ = None
+        recordings = X
         if groups is None and is_list(X):
             groups = group_numbers(X)
 
@@ -273,12 +282,16 @@ class SignalPipeline(Pipeline, Estimator):
             *front, (_, detector) = tail.steps
             table = to_windows([step for _, step in front], X.array)
             self.alarm_levels_ = fit_alarm_levels(detector, table, np.asarray(members))
+        self.checks_ = fit_checks(self, recordings)
         return result, X
 
     def _forget(self) -> None:
         super()._forget()
         with suppress(TypeError, ValueError):  # the steps may be what was wrong
             self.steps = [(name, clone(step, safe=False)) for name, step in self.steps]
+
+    def _alive(self, X: Any) -> Any:
+        return X if self.checks_ is None else self.checks_.refuse_dead(X)
 
     def _to_windows(self, X: Any) -> tuple[Any, Pipeline]:
         check_is_fitted(self)
@@ -299,7 +312,7 @@ class SignalPipeline(Pipeline, Estimator):
         return Pool(tail, windows, self._pooling(), *fitted)
 
     def _answer(self, method: str, X: Any, params: dict) -> np.ndarray:
-        windows, tail = self._to_windows(X)
+        windows, tail = self._to_windows(self._alive(X))
         if isinstance(windows, Windows):
             return getattr(self._pool(tail, windows), method)(**params)
         return getattr(tail, method)(windows, **params)

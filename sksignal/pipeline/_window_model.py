@@ -12,6 +12,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sksignal.core import SequenceClassifier, WindowArray, Windows
 from sksignal.exceptions import DataWarning, warn
 from sksignal.pipeline._halves import has_window, to_windows
+from sksignal.pipeline._reasons import checks_of
 from sksignal.pipeline._signal_pipeline import SignalPipeline
 from sksignal.pipeline._stack import returns_signals, with_stack
 from sksignal.utils import (
@@ -37,6 +38,8 @@ class WindowModel:
     tail : estimator
         The rest of the model, which takes a ``WindowArray``. It is a copy with every
         wrapper in place, so thresholds, calibration and checks still apply.
+    checks : list of SignalChecks
+        What the raw recordings are judged against, for each member of the model.
     """
 
     def __init__(self, model: Any) -> None:
@@ -46,6 +49,7 @@ class WindowModel:
                 "has no windows to answer for. Start the pipeline with one, and fit it."
             )
         self.head, self.tail = _cut(model, is_shared=True)
+        self.checks = checks_of(model)
         if _learned_from_means(model):
             warn(
                 "This scikit-learn Pipeline learned from the mean over each "
@@ -60,7 +64,9 @@ class WindowModel:
         return self.head[-1]
 
     def windows(self, X: Any) -> Windows:
-        """Take recordings through the head."""
+        """Take recordings through the head, and raise for a dead channel."""
+        for checks in self.checks:
+            X = checks.refuse_dead(X)
         return to_windows(self.head, X)
 
     def answer(self, windows: WindowArray) -> tuple[np.ndarray, np.ndarray | None]:

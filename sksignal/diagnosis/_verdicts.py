@@ -1,0 +1,42 @@
+"""From answers, faults and doubts to the columns of a verdict."""
+
+import numpy as np
+
+STATUSES = np.array(["ok", "unknown", "bad_signal"], object)
+
+Reasons = np.ndarray  # of objects: a sentence or None in each row
+
+
+def verdict_columns(
+    guess: np.ndarray, fault: Reasons, doubt: Reasons, remark: Reasons
+) -> dict[str, np.ndarray]:
+    """Return the status, the label, the best guess and the reason of each row."""
+    is_bad = fault.astype(bool)
+    is_withheld = is_bad | doubt.astype(bool)
+    return {
+        "status": STATUSES[is_withheld.astype(int) + is_bad],
+        "label": _without(guess, is_withheld),
+        "best_guess": _without(guess, is_bad),
+        "reason": first_of(fault, first_of(doubt, remark)),
+    }
+
+
+def first_of(reasons: Reasons, others: Reasons) -> Reasons:
+    """Return the reasons, and the others where there is none."""
+    return np.where(reasons.astype(bool), reasons, others)
+
+
+def agreed(reviews: list[tuple[Reasons, Reasons]]) -> tuple[Reasons, Reasons]:
+    """Keep the faults and doubts that all members share, as each saw only a part."""
+    faults, doubts = reviews[0]
+    for other_faults, other_doubts in reviews[1:]:
+        has_other = other_faults.astype(bool) | other_doubts.astype(bool)
+        doubts = np.where(has_other, first_of(doubts, faults), None)
+        faults = np.where(other_faults.astype(bool), faults, None)
+    return faults, doubts
+
+
+def _without(values: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
+    if not is_missing.any():
+        return values.copy()
+    return np.where(is_missing, np.nan if values.dtype.kind == "f" else None, values)
