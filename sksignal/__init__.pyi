@@ -18,8 +18,10 @@ from .features import IntervalFeatures as IntervalFeatures
 from .features import OrderFeatures as OrderFeatures
 from .features import PeakGaussianFeatures as PeakGaussianFeatures
 from .features import TimeStatsFeatures as TimeStatsFeatures
+from .features import VelocityRMS as VelocityRMS
 from .features import WaveformFeatures as WaveformFeatures
 from .features import bearing_orders as bearing_orders
+from .features import iso_zone as iso_zone
 from .fuzzy import GeneticNeuroFuzzyClassifier as GeneticNeuroFuzzyClassifier
 from .fuzzy import RuleDisplay as RuleDisplay
 from .fuzzy import explain as explain
@@ -41,10 +43,13 @@ from .pipeline import SignalPipeline as SignalPipeline
 from .pipeline import make_pipeline as make_pipeline
 from .pipeline import predict_windows as predict_windows
 from .pipeline import window_scorer as window_scorer
+from .preprocessing import BandFilter as BandFilter
 from .preprocessing import DWTBands as DWTBands
 from .preprocessing import Envelope as Envelope
 from .preprocessing import GaussianDenoiser as GaussianDenoiser
+from .preprocessing import Integrator as Integrator
 from .preprocessing import InverseFFT as InverseFFT
+from .preprocessing import Resampler as Resampler
 from .preprocessing import SignalScaler as SignalScaler
 from .windowing import NoiseAugmenter as NoiseAugmenter
 from .windowing import SlidingWindow as SlidingWindow

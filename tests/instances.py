@@ -23,6 +23,15 @@ SMALL_PARAMETERS = {
         "rpm": 900,
         "sampling_rate": 100,
     },
+    "BandFilter": {"high_hz": 20, "sampling_rate": 100},
+    "Integrator": {"sampling_rate": 100},
+    "Resampler": {"sampling_rate": 150, "input_rate": 100},
+    "VelocityRMS": {
+        "band_hz": (45, 50),
+        "min_periods": 1,
+        "units": "g",
+        "sampling_rate": 100,
+    },
     "SignalPipeline": {
         "steps": [
             ("window", sksignal.SlidingWindow(2, step=1)),

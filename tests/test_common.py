@@ -204,8 +204,9 @@ def test_other_channels_or_rates_than_at_fit_are_refused(estimator, X):
         output(model, recordings(names="xz"))
     wider = [Recording([x[1], x[0] * np.nan, x[0]], channel_names=[*"yzx"]) for x in X]
     assert_same(output(model, wider), output(model, X))
-    with pytest.raises(ValueError, match=r"200 Hz, but .* 100 Hz"):
-        output(model, recordings(rate=200))
+    if not getattr(estimator, "_takes_any_rate", False):
+        with pytest.raises(ValueError, match=r"200 Hz, but .* 100 Hz"):
+            output(model, recordings(rate=200))
 
 
 @on_signals

@@ -77,7 +77,7 @@ def _like(item: Any, index: int, array: np.ndarray | None, windows: WindowArray)
         details = item.details | {
             "sampling_rate": windows.sampling_rate,
             "channel_names": windows.channel_names,
-            "units": None,
+            "units": windows.units,
             "conditions": {
                 name: stretch_series(value, length) if np.ndim(value) else value
                 for name, value in item.conditions.items()

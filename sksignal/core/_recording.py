@@ -12,7 +12,14 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
 from sksignal.core._clock import refuse_clock
-from sksignal.utils import Channels, channel_indices, check_orders, check_rate
+from sksignal.utils import (
+    Channels,
+    channel_indices,
+    check_orders,
+    check_rate,
+    check_units,
+    unit_factor,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -125,7 +132,7 @@ class Recording(NDArrayOperatorsMixin):
             name: _check_condition(name, value, self.shape[1])
             for name, value in (conditions or {}).items()
         }
-        self.units = _check_units(units, len(self))
+        self.units = check_units(units, len(self))
         self.group = _check_group(group)
         self.fault_orders = None if fault_orders is None else check_orders(fault_orders)
         self.name = None if name is None else str(name)
@@ -237,6 +244,30 @@ class Recording(NDArrayOperatorsMixin):
         picked._samples = load if self.is_on_disk else load()
         return picked
 
+    def to_units(self, units: str | Sequence[str | None]) -> "Recording":
+        """Convert to other units of the same kind, such as from ``g`` to ``m/s^2``."""
+        wanted = check_units(units, len(self))
+        if not wanted or not self.units:
+            return self
+        factors = list(map(unit_factor, self.units, wanted))
+        if None in factors:
+            channel = factors.index(None)
+            raise ValueError(
+                f"Channel {(self.channel_names or range(len(self)))[channel]} is in "
+                f"{self.units[channel]!r}, which cannot be converted to "
+                f"{wanted[channel]!r}. Convert the samples yourself if they need it, "
+                "and state the unit with recording.replace(units=...)."
+            )
+        converted = copy(self)
+        converted.units = [
+            new or old for new, old in zip(wanted, self.units, strict=True)
+        ]
+        if set(factors) != {1}:
+            converted.dtype = np.result_type(self.dtype, 1.0)
+            load = partial(_times, self, np.array(factors, converted.dtype))
+            converted._samples = load if self.is_on_disk else load()
+        return converted
+
     def _hold(self, data: Any) -> None:
         self._samples = samples = _as_samples(data)
         self.shape, self.dtype = samples.shape, samples.dtype
@@ -254,6 +285,10 @@ class Recording(NDArrayOperatorsMixin):
 
 def _rows_of(recording: Recording, rows: list[int]) -> np.ndarray:
     return recording.data[rows]
+
+
+def _times(recording: Recording, factors: np.ndarray) -> np.ndarray:
+    return recording.data * factors[:, np.newaxis]
 
 
 def _either(given: Any, default: Any) -> Any:
@@ -294,18 +329,6 @@ def _check_names(
     if len(set(names)) < len(names):
         raise ValueError(f"Channel names repeat in {names}. Give each its own name.")
     return names
-
-
-def _check_units(units: Any, n_channels: int) -> list[str | None] | None:
-    if units is None:
-        return None
-    units = [units] * n_channels if isinstance(units, str) else list(units)
-    if len(units) != n_channels or not all(isinstance(u, str | None) for u in units):
-        raise ValueError(
-            f"units={units!r} does not fit {n_channels} channels. Give one unit as "
-            "text, such as 'g', or one for each channel."
-        )
-    return [unit or None for unit in units] if any(units) else None
 
 
 def _check_group(group: Any) -> Hashable:

@@ -1,6 +1,7 @@
 """The base classes of the steps that return signals."""
 
 from copy import copy
+from operator import is_not
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.base import TransformerMixin
 from sksignal.core._block import Block
 from sksignal.core._forms import in_form_of
 from sksignal.core._step import SignalStep
+from sksignal.core._validation import is_list
 from sksignal.core._window_array import WindowArray
 
 
@@ -18,6 +20,11 @@ class SignalOutputStep(TransformerMixin, SignalStep, auto_wrap_output_keys=None)
     #: Whether each output sample depends on that input sample alone, so that the
     #: step gives the same result on a stream as on the whole recording.
     is_pointwise = False
+
+    @property
+    def can_stream(self) -> bool:
+        """Whether the step may stand before the window on a stream."""
+        return self.is_pointwise
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(auto_wrap_output_keys=None, **kwargs)
@@ -35,14 +42,33 @@ class SignalOutputStep(TransformerMixin, SignalStep, auto_wrap_output_keys=None)
         """Name the output's channels, given the input's."""
         return names
 
+    def _output_rate(self, rate: float | None) -> float | None:
+        return rate
+
+    def _continue(self, chunk: WindowArray, state: Any) -> tuple[np.ndarray, Any]:
+        """Return the output for a stream's next samples, and what to remember.
+
+        ``state`` is what the last call returned, or None. It must not be changed.
+        """
+        return self.transform(chunk)[0], None
+
+    def _stride(self, rate: float | None) -> float:
+        """Return how many samples of a stream make one of the output."""
+        return 1.0
+
+    def _unchanged(self, X: Any, windows: WindowArray) -> Any:
+        """Return ``X`` itself, unless the validator had to convert a recording."""
+        is_converted = is_list(X) and any(map(is_not, X, windows.recordings or []))
+        return in_form_of(X, windows) if is_converted else X
+
 
 class SignalTransformer(SignalOutputStep):
     """Base of the steps from signal to signal, before or after the window.
 
     A subclass supplies ``_compute``. It may check its parameters in ``_fit`` and every
     input in ``_check_windows``, and says so if it changes the channels, the length or
-    the rate. Output of another length must span the same time as the input: conditions
-    and labels per sample are carried over on that basis.
+    the rate, or keeps the units. Output of another length must span the same time as
+    the input: conditions and labels per sample are carried over on that basis.
     """
 
     def _fit(self, windows: WindowArray, y: Any) -> None:
@@ -58,8 +84,8 @@ class SignalTransformer(SignalOutputStep):
     def _output_length(self, lengths: np.ndarray) -> np.ndarray:
         return lengths
 
-    def _output_rate(self, rate: float | None) -> float | None:
-        return rate
+    def _output_units(self, units: list[str | None]) -> list[str | None] | None:
+        return None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the recordings or windows ``X``."""
@@ -82,13 +108,17 @@ class SignalTransformer(SignalOutputStep):
 
     def _signals(self, X: Any, windows: WindowArray) -> Any:
         self._check_windows(windows)
+        return self._output(X, windows, self._output_length(windows.lengths))
+
+    def _output(self, X: Any, windows: WindowArray, lengths: np.ndarray) -> Any:
         before = self._channel_labels(windows.channel_names)
         names = self._output_channels(before)
         output = windows.apply(
             _Snapshot(self),
             n_channels=len(names),
             channel_names=windows.channel_names if names == before else names,
-            lengths=self._output_length(windows.lengths),
+            lengths=lengths,
+            units=windows.units and self._output_units(windows.units),
             sampling_rate=self._output_rate(windows.sampling_rate),
             dtype=np.finfo(windows.dtype).dtype,
         )

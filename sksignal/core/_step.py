@@ -25,6 +25,7 @@ class SignalStep(Estimator):
     ----------
     n_channels_in_ : int
     channel_names_in_ : list of str or None
+    units_in_ : list of str or None
     sampling_rate_ : float or None
     n_features_in_ : int
         The width of ``X`` if it was 2D, and otherwise the number of channels.
@@ -42,8 +43,12 @@ class SignalStep(Estimator):
                 f"This {type(self).__name__} instance is not fitted yet. Call 'fit' "
                 "before using it."
             )
-        channels = None if reset else self.channel_names_in_
-        windows = as_window_array(X, channels=channels, any_rate=self._takes_any_rate)
+        windows = as_window_array(
+            X,
+            channels=None if reset else self.channel_names_in_,
+            units=None if reset else self.units_in_,
+            any_rate=self._takes_any_rate,
+        )
         if windows.dtype.kind == "c" and not self._allow_complex:
             raise ValueError(
                 "Complex data not supported. If X holds spectra, start with InverseFFT."
@@ -61,29 +66,31 @@ class SignalStep(Estimator):
                 "X is a single column (n_features=1), but a 2D X is (recordings, "
                 "time). For one recording, pass X.T."
             )
-        known = self.sampling_rate_, self.channel_names_in_
-        if (windows.sampling_rate, windows.channel_names) == known:
+        rate = self.sampling_rate_ or windows.sampling_rate
+        if self._takes_any_rate:
+            rate = windows.sampling_rate or rate
+        names = self.channel_names_in_ or windows.channel_names
+        units = self.units_in_ or windows.units
+        found = windows.sampling_rate, windows.channel_names, windows.units
+        if found == (rate, names, units):
             return windows
-        return replace(
-            windows,
-            sampling_rate=self.sampling_rate_ or windows.sampling_rate,
-            channel_names=self.channel_names_in_ or windows.channel_names,
-        )
+        return replace(windows, sampling_rate=rate, channel_names=names, units=units)
+
+    def _stated_rate(self) -> float | None:
+        """Return the rate that a parameter gives for bare arrays."""
+        return check_rate(getattr(self, "sampling_rate", None))
 
     def _remember(self, windows: WindowArray) -> None:
-        given = check_rate(getattr(self, "sampling_rate", None))
-        if (
-            given
-            and windows.sampling_rate
-            and not same_rate(given, windows.sampling_rate)
-        ):
+        given, found = self._stated_rate(), windows.sampling_rate
+        if given and found and not same_rate(given, found):
             raise ValueError(
-                f"{type(self).__name__} has sampling_rate={given:g}, but the "
-                f"recordings say {windows.sampling_rate:g} Hz. Leave the parameter out."
+                f"{type(self).__name__} was given a rate of {given:g} Hz, but the "
+                f"recordings say {found:g} Hz. Leave the parameter out."
             )
-        self.sampling_rate_ = given or windows.sampling_rate
+        self.sampling_rate_ = given or found
         self.n_channels_in_ = windows.n_channels
         self.channel_names_in_ = windows.channel_names
+        self.units_in_ = windows.units
 
     def _compare(self, windows: WindowArray, width: int | None) -> None:
         name, expected = type(self).__name__, self.n_features_in_
@@ -110,7 +117,8 @@ class SignalStep(Estimator):
                 "of (channels, time) recordings."
             )
         rate, fitted_rate = windows.sampling_rate, self.sampling_rate_
-        if rate and fitted_rate and not same_rate(rate, fitted_rate):
+        differs = rate and fitted_rate and not same_rate(rate, fitted_rate)
+        if differs and not self._takes_any_rate:
             raise ValueError(
                 f"The recordings have a sampling rate of {rate:g} Hz, but {name} was "
                 f"fitted at {fitted_rate:g} Hz. Put Resampler({fitted_rate:g}) at the "

@@ -15,11 +15,16 @@ MANY_CHANNELS = 64
 
 
 def check_signals(
-    X: Any, *, channels: list[str] | None = None, any_rate: bool = False
+    X: Any,
+    *,
+    channels: list[str] | None = None,
+    units: list | None = None,
+    any_rate: bool = False,
 ) -> WindowArray:
     """Check the shape and metadata of ``X``. Values are checked as they are read.
 
-    ``channels`` are picked by name from the recordings that have them all. With
+    ``channels`` are picked by name from the recordings that have them all, and
+    converted to ``units``. Both are by default the first recording's. With
     ``any_rate``, recordings may differ in their rate, and the result then has none.
     """
     if issparse(X):
@@ -27,7 +32,7 @@ def check_signals(
     if isinstance(X, Recording):
         raise ValueError("X is a single Recording. Pass a list of them: [recording].")
     if is_list(X):
-        return _from_list(list(X), channels, any_rate)
+        return _from_list(list(X), channels, units, any_rate)
     return _from_array(as_numbers(X))
 
 
@@ -72,7 +77,9 @@ def _from_array(X: np.ndarray) -> WindowArray:
     return WindowArray.whole(arrays, lengths, dtype, is_table=X.ndim == 2)
 
 
-def _from_list(items: list, channels: list[str] | None, any_rate: bool) -> WindowArray:
+def _from_list(
+    items: list, channels: list[str] | None, units: list | None, any_rate: bool
+) -> WindowArray:
     # Lists may be very long, so each pass below does little for each item.
     if set(map(type, items)) != {np.ndarray}:
         items = [
@@ -82,7 +89,11 @@ def _from_list(items: list, channels: list[str] | None, any_rate: bool) -> Windo
     kinds = set(map(attrgetter("dtype", "ndim"), items))
     if any(dtype.kind not in "biufc" or ndim != 2 for dtype, ndim in kinds):
         items = [_samples(index, item) for index, item in enumerate(items)]
-    known = _details(items, channels, any_rate) if Recording in map(type, items) else {}
+    known = (
+        _details(items, channels, units, any_rate)
+        if Recording in map(type, items)
+        else {}
+    )
     items = known.get("recordings", items)
     widths = [item.shape[0] for item in items]
     lengths = np.array([item.shape[1] for item in items])
@@ -108,7 +119,9 @@ def _from_list(items: list, channels: list[str] | None, any_rate: bool) -> Windo
     return WindowArray.whole(items, lengths, dtype, on_disk=on_disk, **known)
 
 
-def _details(items: list, channels: list[str] | None, any_rate: bool) -> dict[str, Any]:
+def _details(
+    items: list, channels: list[str] | None, units: list | None, any_rate: bool
+) -> dict[str, Any]:
     """Return what the recordings know, as fields of a ``WindowArray``."""
     names = [getattr(item, "channel_names", None) for item in items]
     wanted = channels or next(filter(None, names), None)
@@ -126,16 +139,32 @@ def _details(items: list, channels: list[str] | None, any_rate: bool) -> dict[st
         "the channels {}",
         "Give all the same channels, for example with recording.select(names).",
     )
+    items, units = _in_one_unit(items, units)
     conditions = [getattr(item, "conditions", {}) for item in items]
     rates = [getattr(item, "sampling_rate", None) for item in items]
     return {
         "recordings": items,
         "channel_names": known_names,
+        "units": units,
         "sampling_rate": _common_rate(rates, any_rate),
         "conditions": _with_speed_in_lower_case(conditions)
         if any(conditions)
         else None,
     }
+
+
+def _in_one_unit(items: list, units: list | None) -> tuple[list, list | None]:
+    stated = [getattr(item, "units", None) for item in items]
+    if not any(stated):
+        return items, None
+    items, units = list(items), units or next(filter(None, stated))
+    for index, own in enumerate(stated):
+        if own and own != units and len(own) == len(units):
+            try:
+                items[index] = items[index].to_units(units)
+            except ValueError as error:
+                raise ValueError(f"Recording {index}: {error}") from None
+    return items, units
 
 
 def _common_rate(rates: list, any_rate: bool) -> float | None:

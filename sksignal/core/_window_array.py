@@ -46,6 +46,7 @@ class WindowArray:
     dtype: np.dtype  # what the samples are converted to, block by block
     sampling_rate: float | None = None
     channel_names: list[str] | None = None
+    units: list[str | None] | None = None
     recordings: list | None = None  # the items of X, if any of them is a Recording
     conditions: list[dict[str, Any]] | None = None  # of each recording
     original_lengths: np.ndarray | None = None  # for arrays, which cannot carry theirs
@@ -72,12 +73,12 @@ class WindowArray:
 
     @cached_property
     def is_ragged(self) -> bool:
-        return self.step is None and bool(np.ptp(self.spans))
+        return self.step is None and bool(np.ptp(self.spans) or np.ptp(self.lengths))
 
     @property
     def shape(self) -> tuple[int, int, int]:
         """The shape as an array, which ragged recordings do not have."""
-        if self.is_ragged:
+        if self.is_ragged and np.ptp(self.lengths):
             other = np.argmax(self.lengths != self.lengths[0])
             raise ValueError(
                 f"This step needs equal lengths, but recording {self.recording[other]} "
@@ -264,9 +265,10 @@ class WindowArray:
             filled = np.cumsum(self.spans) * self.n_channels // BLOCK_SAMPLES
             edges = [0, *(np.flatnonzero(np.diff(filled)) + 1), len(self)]
             return list(map(slice, edges[:-1], edges[1:]))
-        order = np.argsort(self.spans, kind="stable")
+        sizes = self.spans + 1j * self.lengths  # sorts by the one, then the other
+        order = np.argsort(sizes, kind="stable")
         blocks: list[Rows] = []
-        for rows in np.split(order, np.flatnonzero(np.diff(self.spans[order])) + 1):
+        for rows in np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1):
             size = self._block_size(rows[0], in_place)
             blocks += [rows[i : i + size] for i in range(0, len(rows), size)]
         return blocks

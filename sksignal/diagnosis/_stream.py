@@ -1,5 +1,6 @@
 """Answer for each window of a live signal."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from sklearn.base import is_outlier_detector
 
 from sksignal.core import Recording
 from sksignal.diagnosis._stream_buffer import StreamBuffer
+from sksignal.diagnosis._stream_head import StreamHead
 from sksignal.pipeline import WindowModel
-from sksignal.utils import check_count, score_method
+from sksignal.utils import check_count, same_rate, score_method
 
 
 class StreamMonitor:
@@ -23,7 +25,7 @@ class StreamMonitor:
     model : estimator
         A fitted pipeline with a ``SlidingWindow``, a ``SignalClassifier``, or a
         search, calibration or other wrapper around one. Steps before the window must
-        work sample by sample.
+        be causal, or need only a few samples ahead as a ``Resampler`` does.
     debounce : int, default=1
         If above 1, answers get a ``state`` column, which changes only after this many
         windows in a row have the same new label.
@@ -51,8 +53,6 @@ class StreamMonitor:
         self.model = model
         self.debounce = check_count(debounce, "debounce")
         self._halves = halves = WindowModel(model)
-        _check_head(halves.head)
-        self._channel_names = list(halves.head[0].get_feature_names_out())
         if not hasattr(halves.tail, "predict"):
             raise ValueError(
                 "The model's last step has no predict. End it with a classifier or an "
@@ -67,6 +67,8 @@ class StreamMonitor:
     def reset(self) -> None:
         """Forget the stream so far: the next sample is sample 0."""
         self._buffer = StreamBuffer()
+        self._head = StreamHead.of(self._halves.head[:-1])
+        self._rate: float | None = None
         self.state: Any = None
         self._streak: tuple[Any, int] = (None, 0)
 
@@ -94,46 +96,69 @@ class StreamMonitor:
         buffer = self._buffer.extended(
             chunk.data, chunk.conditions | (conditions or {})
         )
-        length, step = (
-            self._halves.window.length,
-            self._halves.window.step or self._halves.window.length,
+        rate = self._rate or chunk.sampling_rate
+        head = self._head.extended(chunk.data, rate)
+        length = self._halves.window.length
+        step = self._halves.window.step or length
+        starts = np.arange(0, len(head.output) - length + 1, step)
+        if len(starts):
+            answers = self._answer(buffer, head, starts)
+            head = head.advanced(len(starts) * step)
+        else:
+            answers = self._nothing.copy()
+        position = (
+            int(head.output.position * head.stride) if len(starts) else buffer.position
         )
-        starts = np.arange(0, len(buffer) - length + 1, step)
-        answers = self._answer(buffer, starts) if len(starts) else self._nothing.copy()
-        self._buffer = buffer.advanced(len(starts) * step)
+        self._buffer = buffer.advanced(position - buffer.position)
+        self._head, self._rate = head, rate
         return answers
 
     def _checked(self, chunk: Recording) -> Recording:
+        """Return the chunk with the model's channels, in the model's units."""
         first = self._halves.head[0]
-        names, wanted = chunk.channel_names, first.channel_names_in_
-        if names and wanted and names != wanted and set(wanted) <= set(names):
-            chunk = chunk.select(wanted)
-        if len(chunk) != first.n_channels_in_:
+        if chunk.shape[1] and (
+            chunk.channel_names or chunk.sampling_rate or chunk.units
+        ):
+            (chunk,) = first._check_input([chunk], reset=False).recordings
+        if len(chunk) != first.n_channels_in_ and chunk.shape[1]:
             raise ValueError(
                 f"The chunk has the shape {chunk.shape}, but the model was fitted on "
                 f"{first.n_channels_in_} channels. Pass (channels, time)."
             )
-        if chunk.shape[1] and (chunk.channel_names or chunk.sampling_rate):
-            first._check_input([chunk], reset=False)
+        rate = chunk.sampling_rate
+        if rate and self._rate and not same_rate(rate, self._rate):
+            raise ValueError(
+                f"The chunk has a sampling rate of {rate:g} Hz, but the stream began "
+                f"at {self._rate:g} Hz. Call reset() before changing the rate."
+            )
         return chunk
 
-    def _answer(self, buffer: StreamBuffer, starts: np.ndarray) -> pd.DataFrame:
-        is_sound = buffer.sound_windows(starts, self._halves.window.length)
+    def _answer(
+        self, buffer: StreamBuffer, head: StreamHead, starts: np.ndarray
+    ) -> pd.DataFrame:
+        window, output, stride = self._halves.window, head.output, head.stride
+        # Where the windows lie in the stream, which a resampler may have stretched.
+        positions = ((output.position + starts) * stride).astype(int)
+        is_valid = buffer.valid_windows(
+            positions - buffer.position, ceil(window.length * stride)
+        )
         labels: Any = np.full(len(starts), None)
         scores = np.full((len(starts), len(self._score_names)), np.nan)
-        if is_sound.any():
-            recording = buffer.recording(self._channel_names)
-            X = self._halves.windows([recording]).array
-            if len(X) > is_sound.sum():  # or the window covers the buffer to its end
-                X = X.take(np.flatnonzero(is_sound))
+        if is_valid.any():
+            conditions = buffer.conditions(round(len(output) * stride), len(output))
+            X = window.transform(
+                [Recording(output.samples, conditions=conditions)]
+            ).array
+            if len(X) > is_valid.sum():  # or the window covers the buffer to its end
+                X = X.take(np.flatnonzero(is_valid))
             answers, found = self._halves.answer(X)
-            if is_sound.all():
+            if is_valid.all():
                 labels = answers
             else:
-                labels[is_sound] = answers
+                labels[is_valid] = answers
             if found is not None:
-                scores[is_sound] = found.reshape(len(found), -1)
-        return self._table(buffer.position + starts, labels, scores)
+                scores[is_valid] = found.reshape(len(found), -1)
+        return self._table(positions, labels, scores)
 
     def _table(
         self, starts: np.ndarray, labels: np.ndarray, scores: np.ndarray
@@ -153,16 +178,6 @@ class StreamMonitor:
         if label is not None and count >= self.debounce:
             self.state = label
         return self.state
-
-
-def _check_head(head: list) -> None:
-    for step in head[:-1]:
-        if not getattr(step, "is_pointwise", False):
-            raise ValueError(
-                f"{type(step).__name__} stands before the window and needs the whole "
-                "recording, which a stream never has. Move it after SlidingWindow, and "
-                "fit the model again."
-            )
 
 
 def _score_names(model: Any) -> list[str]:

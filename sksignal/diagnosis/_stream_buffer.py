@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import Recording
+from sksignal.utils import stretch_series
 
 OVERLOAD = 9e37  # SCPI instruments send 9.9e37 for infinity and 9.91e37 for NaN
 
@@ -60,27 +60,26 @@ class StreamBuffer:
             },
         )
 
-    def sound_windows(self, starts: np.ndarray, length: int) -> np.ndarray:
+    def valid_windows(self, starts: np.ndarray, length: int) -> np.ndarray:
         """Tell which windows touch no NaN or overload, in a channel or a condition."""
-        is_known = _is_measured(self.samples).all(axis=0)
+        is_known = is_measured(self.samples).all(axis=0)
         for values in self.series.values():
-            is_known &= _is_measured(values)
+            is_known &= is_measured(values)
         gaps = np.flatnonzero(~is_known)
         return gaps.searchsorted(starts) == gaps.searchsorted(starts + length)
 
-    def recording(self, channel_names: list[str]) -> Recording:
-        """Return the buffer with zeros in its gaps, which no answer may depend on."""
+    def conditions(self, span: int, length: int) -> dict[str, Any]:
+        """Return the conditions of the first ``span`` samples, as ``length`` values.
 
-        def filled(values: np.ndarray) -> np.ndarray:
-            return np.where(_is_measured(values), values, 0)
+        Gaps hold zeros, which no answer may depend on.
+        """
+        return self.latest | {
+            name: stretch_series(
+                np.where(is_measured(values), values, 0)[:span], length
+            )
+            for name, values in self.series.items()
+        }
 
-        series = {name: filled(values) for name, values in self.series.items()}
-        return Recording(
-            filled(self.samples),
-            channel_names=channel_names,
-            conditions=self.latest | series,
-        )
 
-
-def _is_measured(values: np.ndarray) -> np.ndarray:
+def is_measured(values: np.ndarray) -> np.ndarray:
     return np.abs(values) < OVERLOAD

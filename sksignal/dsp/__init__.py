@@ -3,8 +3,10 @@
 from sksignal.dsp._angle import resample_by_angle
 from sksignal.dsp._envelope import BANDS, chance_kurtosis, envelope, kurtogram
 from sksignal.dsp._filter_bank import Extension, extension, split
+from sksignal.dsp._filters import band_sections, integrator_sections, run_sections
 from sksignal.dsp._order_levels import order_levels
 from sksignal.dsp._quality import OVERLOAD, Quality, channel_quality
+from sksignal.dsp._resampling import polyphase_filter, resample, resampling_ratio
 from sksignal.dsp._spectrum import amplitude_spectrum, finite_log, rounding_floor, taper
 from sksignal.dsp._wavelets import as_wavelet
 
@@ -15,15 +17,21 @@ __all__ = [
     "Quality",
     "amplitude_spectrum",
     "as_wavelet",
+    "band_sections",
     "chance_kurtosis",
     "channel_quality",
     "envelope",
     "extension",
     "finite_log",
+    "integrator_sections",
     "kurtogram",
     "order_levels",
+    "polyphase_filter",
+    "resample",
     "resample_by_angle",
+    "resampling_ratio",
     "rounding_floor",
+    "run_sections",
     "split",
     "taper",
 ]

@@ -10,6 +10,7 @@ from sksignal.features._intervals import IntervalFeatures
 from sksignal.features._orders import OrderFeatures
 from sksignal.features._peak_gaussian import PeakGaussianFeatures
 from sksignal.features._time_stats import TimeStatsFeatures
+from sksignal.features._velocity import VelocityRMS, iso_zone
 from sksignal.features._waveform import WaveformFeatures
 
 __all__ = [
@@ -22,6 +23,8 @@ __all__ = [
     "OrderFeatures",
     "PeakGaussianFeatures",
     "TimeStatsFeatures",
+    "VelocityRMS",
     "WaveformFeatures",
     "bearing_orders",
+    "iso_zone",
 ]

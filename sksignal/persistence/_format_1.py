@@ -56,7 +56,10 @@ def add_fitted(**values: Any) -> Step:
 # The steps of a class also run on its subclasses, base classes first. A model is
 # changed in place, after the models inside it.
 MIGRATIONS: dict[str, list[Step]] = {
-    "SignalStep": [rename(_fitted_on_table="fitted_on_table_")],
+    "SignalStep": [
+        rename(_fitted_on_table="fitted_on_table_"),
+        add_fitted(units_in_=None),
+    ],
     "FeatureTransformer": [
         drop("_lengths", "_n_features"),
         add_fitted(segment_length_=None),

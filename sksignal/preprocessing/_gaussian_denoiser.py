@@ -61,6 +61,9 @@ class GaussianDenoiser(SignalTransformer):
             windows, self.radius, f"radius={self.radius}", "Lower the radius."
         )
 
+    def _output_units(self, units: list[str | None]) -> list[str | None]:
+        return units
+
     def _compute(self, block: Block) -> np.ndarray:
         reach, length = len(self.kernel_) // 2, block.length
         outside = np.concatenate([np.arange(-reach, 0), length + np.arange(reach)])

@@ -26,6 +26,7 @@ from sksignal.utils._splitting import hold_out, split_by_cv
 from sksignal.utils._time_axis import stretch_labels, stretch_series
 from sksignal.utils._training import as_generator, balance_weights
 from sksignal.utils._typing import Channels, LabelsLike, Seed, SignalsLike
+from sksignal.utils._units import check_units, parse_motion, unit_factor
 
 __all__ = [
     "IN_A_FOLD",
@@ -44,6 +45,7 @@ __all__ = [
     "check_number",
     "check_orders",
     "check_rate",
+    "check_units",
     "follows_scores",
     "hold_out",
     "is_per_sample",
@@ -53,6 +55,7 @@ __all__ = [
     "labels_from_scores",
     "model_steps",
     "one_blas_thread",
+    "parse_motion",
     "parts",
     "same_rate",
     "score_method",
@@ -61,6 +64,7 @@ __all__ = [
     "stretch_series",
     "thread_count",
     "thread_map",
+    "unit_factor",
     "warn_of_lost_classes",
     "window_labels",
     "with_parts",

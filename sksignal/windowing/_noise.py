@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from operator import is_not
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,6 @@ from sksignal.core import (
     Windows,
     as_window_array,
     in_form_of,
-    is_list,
     row_moments,
 )
 from sksignal.utils import as_generator, check_count, check_number, kernel
@@ -85,9 +83,7 @@ class NoiseAugmenter(SignalOutputStep):
         """Return ``X`` as it is: test data gets no noise."""
         windows = self._check_input(X, reset=False)
         windows.check_finite()
-        # Unless the validator had to convert a recording, or to pick its channels.
-        is_changed = is_list(X) and any(map(is_not, X, windows.recordings or []))
-        return in_form_of(X, windows) if is_changed else X
+        return self._unchanged(X, windows)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Return ``X`` with noise, in its own form or, with copies, as ``Windows``."""
