@@ -9,9 +9,16 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
+from sksignal.automatic._rates import choose_resampler
 from sksignal.automatic._recipe import MAX_WINDOWS, choose_families, choose_window
 from sksignal.automatic._survey import Survey
-from sksignal.core import SignalStep, WindowArray, Windows, require_length
+from sksignal.core import (
+    SignalStep,
+    WindowArray,
+    Windows,
+    as_window_array,
+    require_length,
+)
 from sksignal.pipeline import SignalPipeline
 from sksignal.utils import check_count
 
@@ -49,7 +56,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     Parameters
     ----------
     sampling_rate : float, optional
-        In Hz, for bare arrays.
+        In Hz, for bare arrays. Recordings may have any rates: the model learns at the
+        lowest, resamples faster ones, and refuses slower ones.
     fault_orders : dict or sequence of float, optional
         The multiples of the shaft speed at which faults knock, as
         :func:`bearing_orders` gives them. The recordings need an ``rpm`` condition.
@@ -66,7 +74,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     classes_ : ndarray of shape (n_classes,)
     pipeline_ : SignalPipeline
         A :class:`SlidingWindow` and a :class:`FamilyEnsembleClassifier`, named
-        ``window`` and ``ensemble``. Clone it to change what was chosen.
+        ``window`` and ``ensemble``, behind a ``resampler`` if the rate is known. Clone
+        it to change what was chosen.
     window_length_ : int
     rpm_range_ : ndarray of shape (2,) or None
         The lowest and highest speed in training, if known. Predictions warn of a
@@ -91,6 +100,7 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     ['faults', 'ch0_share_envelope_order_outer']
     """
 
+    _takes_any_rate = True
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
 
     def __init__(
@@ -134,7 +144,12 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         if self.window_length is not None:
             check_count(self.window_length, "window_length")
         n_estimators = check_count(self.n_estimators, "n_estimators")
-        survey = Survey(self._check_input(X, reset=True), y)
+        recordings = self._check_input(X, reset=True)
+        head = choose_resampler(recordings, self.sampling_rate)
+        if head and recordings.sampling_rate is None:  # the rates are mixed
+            recordings = as_window_array(head[0][1].fit_transform(X))
+            self.sampling_rate_ = recordings.sampling_rate
+        survey = Survey(recordings, y)
         has_faults = self.fault_orders is not None
         if has_faults and not len(survey.turns):
             raise ValueError(
@@ -152,10 +167,10 @@ class SignalClassifier(ClassifierMixin, SignalStep):
             choose_families(survey, window, self.fault_orders, n_estimators),
             preferred="faults" if has_faults else None,
             max_windows=MAX_WINDOWS,
-            sampling_rate=self.sampling_rate,
+            sampling_rate=self.sampling_rate_,
             random_state=self.random_state,
         )
-        pipeline = SignalPipeline([("window", window), ("ensemble", ensemble)])
+        pipeline = SignalPipeline([*head, ("window", window), ("ensemble", ensemble)])
         self.pipeline_ = pipeline.fit(X, y, groups=groups)
         self.classes_, self.window_length_ = pipeline.classes_, window.length
         rpm = survey.rpm
@@ -194,7 +209,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         check_is_fitted(self, "pipeline_")
         recordings, length = self._check_input(X, reset=False), self.window_length_
         fix = "Fit with a shorter window_length, or leave that recording out."
-        require_length(recordings, length, f"window_length_={length}", fix)
+        if recordings.sampling_rate == self.sampling_rate_:
+            require_length(recordings, length, f"window_length_={length}", fix)
         self._warn_of_speeds(recordings)
         return self.pipeline_
 

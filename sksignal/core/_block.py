@@ -28,6 +28,9 @@ class Block:
     samples: np.ndarray
     offsets: np.ndarray
     lengths: np.ndarray
+    computed: np.ndarray | None = (
+        None  # the samples, if a step made them for this block
+    )
 
     def __len__(self) -> int:
         return len(self.offsets)
@@ -53,9 +56,14 @@ class Block:
         data = _gather(self.samples, self.offsets, self.length)
         return data.reshape(*self.offsets.shape, self.length)
 
+    def detach(self) -> np.ndarray:
+        """Return :attr:`data` as an array that the caller may keep and change."""
+        data = self.data if self.computed is None else self.computed
+        return np.require(data, requirements="W").reshape(self.data.shape)
+
     def select(self, channels: np.ndarray) -> "Block":
         """Return the block with only these channels."""
-        return replace(self, offsets=self.offsets.take(channels, axis=1))
+        return replace(self, offsets=self.offsets.take(channels, axis=1), computed=None)
 
     def condition(self, name: str) -> np.ndarray:
         """Return a condition's mean in each window."""

@@ -56,7 +56,7 @@ def _as_list(X: Any, windows: WindowArray) -> list:
     arrays = np.empty(len(windows), object)
 
     def store(block: Block) -> None:
-        for index, array in zip(block.indices, np.array(block.data), strict=True):
+        for index, array in zip(block.indices, block.detach(), strict=True):
             arrays[index] = array
 
     if not windows.on_disk:

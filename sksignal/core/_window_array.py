@@ -185,10 +185,11 @@ class WindowArray:
         block = self.parent.block(theirs, opened)
         if self.function is None:
             return Block(self, rows, block.samples, block.offsets, lengths)
-        samples = np.ascontiguousarray(self.function(block), self.dtype).reshape(-1)
+        computed = np.ascontiguousarray(self.function(block), self.dtype)
+        samples = computed.reshape(-1)
         samples.flags.writeable = False
         offsets = np.arange(0, samples.size, lengths[0]).reshape(-1, self.n_channels)
-        return Block(self, rows, samples, offsets, lengths)
+        return Block(self, rows, samples, offsets, lengths, computed)
 
     def map_blocks(
         self, function: Callable[[Block], Result], *, in_place: bool = False
@@ -240,7 +241,9 @@ class WindowArray:
         """Return the windows, or a batch of them, as a new array."""
         self.shape  # noqa: B018 (it raises for ragged recordings)
         if rows is not None:
-            return np.require(self.block(rows).data, requirements="W")
+            return self.block(rows).detach()
+        if len(self._partition(False)) == 1:
+            return self.block(slice(None)).detach()
         return self.fill(lambda block: block.data)
 
     def __array__(

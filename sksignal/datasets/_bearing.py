@@ -63,7 +63,8 @@ def make_bearing(
     -------
     data : :class:`~sklearn.utils.Bunch`
         data : list of Recording
-            Acceleration in g, of shape (1, time), with ``rpm`` as a condition.
+            Acceleration in g, of shape (1, time), with ``rpm`` as a condition, the
+            part as ``group``, and the ``fault_orders``.
         target : ndarray of shape (recordings,)
             The state.
         metadata : DataFrame
@@ -99,6 +100,10 @@ def make_bearing(
                     part.run(speed * ramp, rng),
                     sampling_rate=SAMPLING_RATE,
                     conditions={"rpm": speed * ramp if run_up else speed},
+                    units="g",
+                    group=number,
+                    fault_orders=ORDERS,
+                    name=f"bearing {number} at {speed:g} rpm",
                 )
             )
             rows.append({"part": number, "rpm": speed})

@@ -108,6 +108,8 @@ def make_cantilever_beam(
                 signals,
                 sampling_rate=SAMPLING_RATE,
                 channel_names=["force", "acceleration"],
+                units=["N", "m/s^2"],
+                name=f"beam {len(recordings)}",
             )
         )
         rows.append([position, length, thickness, *hz[:3]])

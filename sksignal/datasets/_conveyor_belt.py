@@ -98,6 +98,8 @@ def make_conveyor_belt(
                 sampling_rate=SAMPLING_RATE,
                 channel_names=gauges,
                 conditions={"rpm": float(rpm)},
+                units="N",
+                name=f"run {len(recordings)}",
             )
         )
     return Bunch(

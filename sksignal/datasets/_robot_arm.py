@@ -99,6 +99,8 @@ def make_robot_arm(
                 acceleration + noise * rng.standard_normal(acceleration.shape),
                 sampling_rate=SAMPLING_RATE,
                 channel_names=["x", "y", "z"],
+                units="m/s^2",
+                name=f"run {len(recordings)}",
             )
         )
     labels = [f"joint {'+'.join(map(str, f))}" if f else "healthy" for f in faults]

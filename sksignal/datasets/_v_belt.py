@@ -97,8 +97,10 @@ def make_v_belt(
             sampling_rate=SAMPLING_RATE,
             channel_names=list(AXES),
             conditions={"rpm": belt["rpm"]},
+            units="m/s^2",
+            name=f"belt {number}",
         )
-        for belt in metadata.to_dict("records")
+        for number, belt in enumerate(metadata.to_dict("records"))
     ]
     return Bunch(data=recordings, target=target, metadata=metadata)
 

@@ -93,8 +93,8 @@ class Resampler(SignalTransformer):
 
     def _signals(self, X: Any, windows: WindowArray) -> Any:
         self._check_windows(windows)
-        ratios = [self._ratio(rate) for rate in self._rates(windows)]
-        if set(ratios) == {(1, 1)} and windows.sampling_rate == self.sampling_rate:
+        ratios = self._ratios(windows)
+        if windows.sampling_rate == self.sampling_rate and set(ratios) == {(1, 1)}:
             return self._unchanged(X, windows)
         up, down = np.transpose(ratios)
         return self._output(X, windows, -(-windows.lengths * up // down))
@@ -106,7 +106,7 @@ class Resampler(SignalTransformer):
         return units
 
     def _compute(self, block: Block) -> np.ndarray:
-        ratios = [self._ratio(rate) for rate in self._rates(block.windows, block.rows)]
+        ratios = self._ratios(block.windows, block.rows)
         if len(set(ratios)) == 1:
             return self._resample(block.data, *ratios[0])
         pairs = zip(block.data, ratios, strict=True)
@@ -141,6 +141,11 @@ class Resampler(SignalTransformer):
         if same_rate(rate, self.sampling_rate):
             return 1, 1
         return resampling_ratio(rate, self.sampling_rate)
+
+    def _ratios(self, windows: WindowArray, rows: Any = slice(None)) -> list[tuple]:
+        rates = self._rates(windows, rows)
+        ratios = {rate: self._ratio(rate) for rate in set(rates)}
+        return [ratios[rate] for rate in rates]
 
     def _rates(self, windows: WindowArray, rows: Any = slice(None)) -> list[float]:
         """Return each recording's own rate, or the one rate that all share."""
