@@ -2,6 +2,7 @@
 
 from sksignal.dsp._angle import resample_by_angle
 from sksignal.dsp._envelope import BANDS, chance_kurtosis, envelope, kurtogram
+from sksignal.dsp._fault_search import FaultSearch, is_searchable, refine_speed
 from sksignal.dsp._filter_bank import Extension, extension, split
 from sksignal.dsp._filters import band_sections, integrator_sections, run_sections
 from sksignal.dsp._order_levels import order_levels
@@ -15,6 +16,7 @@ __all__ = [
     "OVERLOAD",
     "Extension",
     "Quality",
+    "FaultSearch",
     "amplitude_spectrum",
     "as_wavelet",
     "band_sections",
@@ -28,6 +30,10 @@ __all__ = [
     "order_levels",
     "polyphase_filter",
     "resample",
+    "is_searchable",
+    "kurtogram",
+    "order_levels",
+    "refine_speed",
     "resample_by_angle",
     "resampling_ratio",
     "rounding_floor",

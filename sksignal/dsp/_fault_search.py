@@ -1,0 +1,194 @@
+"""Envelope analysis of one recording: its speed, its faults and its other impacts."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from sksignal.dsp._demodulation import demodulate, low_spectra
+from sksignal.dsp._lines import LineSpectra
+from sksignal.dsp._patterns import (
+    HARMONICS,
+    SLIP,
+    Comb,
+    Shifts,
+    any_comb,
+    fault_comb,
+    overtone_depth,
+    sideband_spacing,
+)
+from sksignal.dsp._shaft import (
+    CHANCES,
+    MAINS_DRIFT,
+    MAINS_HZ,
+    SEEN,
+    less_shaft,
+    less_usual,
+    shaft_odds,
+    speed_factors,
+    without_mains,
+)
+
+REACH = 48  # orders of the envelope that are read, at least
+CLEAR_DEPTH = 0.25  # of overtones, from which a modulation is a train of impacts
+SYNCHRONOUS_ODDS = 20  # from which impacts belong to the shaft rather than a bearing
+
+
+def is_searchable(length: int, revolutions: float) -> bool:
+    """Tell whether a signal has enough revolutions, and samples in each, for lines."""
+    return revolutions >= 4 and length >= max(4 * revolutions, 64)
+
+
+def refine_speed(
+    data: np.ndarray,
+    revolutions: float,
+    shaft_hz: float,
+    tolerance: float,
+    fault_orders: Mapping[str, float] | None = None,
+) -> float:
+    """Return the factor by which the shaft turns faster than stated.
+
+    It comes from the shaft's harmonics in ``(channels, time)`` signals and, with
+    ``fault_orders``, from their envelopes too. It is 1 where nothing shows.
+    """
+    if not is_searchable(data.shape[1], revolutions):
+        return 1.0
+    if fault_orders:
+        return FaultSearch(data, revolutions, shaft_hz, fault_orders, tolerance).factor
+    spectra = without_mains(low_spectra(data, revolutions), MAINS_HZ / shaft_hz)
+    factors = speed_factors(tolerance, _step(len(CHANCES), spectra))
+    odds = shaft_odds(spectra, factors)
+    return float(factors[odds.argmax()]) if odds.mean() > SEEN else 1.0
+
+
+class FaultSearch:
+    """The evidence of each fault in ``(channels, time)`` signals, at one speed.
+
+    ``revolutions`` and ``shaft_hz`` follow from the stated speed, which is right to
+    within the fraction ``tolerance``. Orders count these stated revolutions.
+
+    Attributes
+    ----------
+    combs : dict
+        Each fault's :class:`Comb`, weighed as if no other fault were there.
+    threshold : float
+        The strength that noise reaches at ``false_alarm_rate`` at most.
+    """
+
+    def __init__(
+        self,
+        data: np.ndarray,
+        revolutions: float,
+        shaft_hz: float,
+        orders: Mapping[str, float],
+        tolerance: float,
+        false_alarm_rate: float = 0.01,
+    ) -> None:
+        self.orders, self.threshold = orders, -np.log10(false_alarm_rate)
+        highest = max(orders.values()) * (1 + tolerance + SLIP)
+        reach = max(HARMONICS[-1] * highest + 1, REACH)
+        self.seen = demodulate(data, revolutions, highest, reach)
+        envelopes, self._hum = self.seen.envelopes, 2 * MAINS_HZ / shaft_hz
+        self._spectra = without_mains(self.seen.spectra, MAINS_HZ / shaft_hz)
+
+        step = _step(HARMONICS[-1] * highest, envelopes)
+        factors = speed_factors(tolerance, step)
+        odds = shaft_odds(self._spectra, factors)
+        odds *= shaft_odds(without_mains(envelopes, self._hum), factors, CHANCES / 2)
+        self._shaft = float(factors[odds.argmax()]) if odds.mean() > SEEN else None
+        self._shifts = Shifts.of(factors, odds, step)
+
+        for order in self._hum:
+            envelopes = less_usual(envelopes, order)
+        self._with_shaft = envelopes
+        self._lines = less_shaft(envelopes, self._shaft) if self._shaft else envelopes
+        self.combs = self._weigh(self._lines, self._shifts)
+
+    @property
+    def factor(self) -> float:
+        """The speed factor, from the shaft's lines and those of the leading fault."""
+        leader = self.combs[_strongest(self.combs)]
+        return leader.factor if self.is_present(leader) else self._shaft or 1.0
+
+    def is_present(self, comb: Comb) -> bool:
+        return comb.strength >= self.threshold
+
+    @cached_property
+    def impostor(self) -> float | None:
+        """The order of impacts that pass for the leading fault, if they do."""
+        leader = self.combs[_strongest(self.combs)]
+        if not self.is_present(leader):
+            return None
+        if self._other.strength > leader.strength + self.threshold:
+            return self._other.order
+        is_foreign = self.is_hum(leader.order) or self._is_synchronous(leader)
+        return leader.order if is_foreign else None
+
+    @cached_property
+    def faults(self) -> dict[str, Comb]:
+        """Each fault's comb, with the leader first. No line counts for two causes."""
+        lines, combs = self._lines, self.combs
+        if self.impostor:
+            lines = lines.without(lines.harmonics(self.impostor), SLIP / 2)
+            combs = self._weigh(lines, self._shifts)
+        name = _strongest(combs)
+        if not self.is_present(leader := combs[name]):
+            return {name: leader} | combs
+        taken = lines.harmonics(leader.order)
+        spacing = sideband_spacing(name, self.orders, leader.order, leader.factor)
+        if spacing is not None:
+            taken = np.add.outer(taken, spacing * np.arange(-2, 3)).ravel()
+        step = _step(HARMONICS[-1] * max(self.orders.values()), lines)
+        shifts = Shifts.of(np.array([leader.factor]), np.ones(1), step)
+        rest = self._weigh(lines.without(taken, SLIP / 2), shifts) | {name: leader}
+        # A damaged ball rides in the cage, and so causes the cage's lines too.
+        if name == "cage" and "ball" in rest and self.is_present(rest["ball"]):
+            name = "ball"
+        return {name: rest[name]} | rest
+
+    @cached_property
+    def other_impacts(self) -> float | None:
+        """The order of clear, regular impacts, whatever their cause."""
+        candidates = [(self._other, self._lines)]
+        if self._shaft:
+            deep = less_usual(self._with_shaft, self._shaft)
+            candidates.append((any_comb(deep, np.array([self._shaft])), deep))
+        for comb, lines in candidates:
+            if self.is_present(comb) and overtone_depth(lines, comb) > CLEAR_DEPTH:
+                return comb.order
+        return None
+
+    def is_hum(self, order: float) -> bool:
+        """Tell whether an order lies at twice a mains frequency."""
+        margin = MAINS_DRIFT * order + 0.1 / self._lines.revolutions
+        return bool(np.abs(self._hum - order).min() < margin)
+
+    @cached_property
+    def _other(self) -> Comb:
+        return any_comb(self._lines)
+
+    def _weigh(self, lines: LineSpectra, shifts: Shifts) -> dict[str, Comb]:
+        return {n: fault_comb(lines, n, self.orders, shifts) for n in self.orders}
+
+    def _is_synchronous(self, comb: Comb) -> bool:
+        """Tell whether impacts are a whole multiple of the shaft speed.
+
+        Only the first two harmonics judge it, as a fault's lines may mimic the others.
+        """
+        nominal = self.orders[_strongest(self.combs)]
+        if round(nominal) < 3:
+            return False
+        slips = np.linspace(-SLIP, SLIP, 41)
+        factors = comb.order / np.r_[round(nominal), nominal * (1 + slips)]
+        odds = shaft_odds(self._spectra, factors, CHANCES[:2])
+        slipping = np.average(odds[1:], weights=np.exp(-2 * (slips / SLIP) ** 2))
+        return bool(odds[0] > SYNCHRONOUS_ODDS * max(slipping, 1))
+
+
+def _strongest(combs: Mapping[str, Comb]) -> str:
+    return max(combs, key=lambda name: combs[name].strength)
+
+
+def _step(order: float, lines: LineSpectra) -> float:
+    """Return a relative step that moves a line at this order by half a bin at most."""
+    return min(0.5 / (order * lines.revolutions), 0.001)
