@@ -6,6 +6,7 @@ from .automatic import FamilyEnsembleClassifier as FamilyEnsembleClassifier
 from .automatic import SignalClassifier as SignalClassifier
 from .core import Recording as Recording
 from .core import Windows as Windows
+from .diagnosis import BearingFaultClassifier as BearingFaultClassifier
 from .diagnosis import ServiceLifeEstimator as ServiceLifeEstimator
 from .diagnosis import StreamMonitor as StreamMonitor
 from .diagnosis import diagnose as diagnose

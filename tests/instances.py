@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 import sksignal
 
 SMALL_PARAMETERS = {
+    "BearingFaultClassifier": {"fault_orders": {"outer": 3.6}, "sampling_rate": 100},
     "ConditionNormalizer": {"transformer": sksignal.TimeStatsFeatures()},
     "FamilyEnsembleClassifier": {
         "families": {"samples": (sksignal.Flatten(), [LogisticRegression()])}

@@ -55,7 +55,8 @@ CANNOT_PASS = {
         "check_pipeline_consistency": RETURNS_WINDOWS,
     },
 }
-ESTIMATORS = [small_instance(name) for name in public_estimators()]
+PUBLIC = [small_instance(name) for name in public_estimators()]
+ESTIMATORS = [e for e in PUBLIC if get_tags(e).requires_fit]
 ON_SIGNALS = [e for e in ESTIMATORS if get_tags(e).input_tags.three_d_array]
 on_signals = pytest.mark.parametrize(
     "estimator", ON_SIGNALS, ids=lambda e: type(e).__name__
@@ -63,7 +64,7 @@ on_signals = pytest.mark.parametrize(
 
 
 @parametrize_with_checks(
-    ESTIMATORS, expected_failed_checks=lambda e: CANNOT_PASS.get(type(e).__name__, {})
+    PUBLIC, expected_failed_checks=lambda e: CANNOT_PASS.get(type(e).__name__, {})
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

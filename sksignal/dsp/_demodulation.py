@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import grey_closing, grey_opening
+from scipy.ndimage import grey_opening
 
 from sksignal.dsp._envelope import BANDS, PARTS
 from sksignal.dsp._lines import LineSpectra
 
 LOW_ORDERS = 12  # of the signal's own spectrum, where the shaft shows
 TONE_BLOCK = 6  # orders, at least
+IMPULSIVE = 4  # times the squared mean power; in a sum of tones it is 2 or less
 DYNAMIC_RANGE = 1e-4  # whitening lifts nothing that is weaker than this share
 RIPPLE = 0.01  # a depth of modulation that any machine shows
 IMPACT = 30  # times a band's median power, which noise reaches once in 1e9 samples
@@ -90,15 +91,17 @@ def _flatten(spectra: np.ndarray, block: int) -> np.ndarray:
 
     Regular impacts put a line into every block of bins, whereas a tone and its
     sidebands fill only a few. So a bin is cut to the peaks of the blocks around it.
+    Fast impacts skip blocks, so nothing is cut if what would go is itself impulsive.
     """
     magnitudes, n_bins = np.abs(spectra), spectra.shape[1]
     starts = np.arange(0, max(n_bins - block // 2, 1), block)
     sizes = np.diff(starts, append=n_bins)
     peaks = np.maximum.reduceat(magnitudes, starts, axis=1)
-    # Faster impacts skip blocks, but their lines run on further than a gear's.
-    sparse = grey_opening(grey_closing(peaks, (1, 3)), (1, 15))
-    limits = np.maximum(grey_opening(peaks, (1, 5)), sparse)
-    cut = np.minimum(magnitudes, np.repeat(limits, sizes, axis=1))
+    cut = np.minimum(magnitudes, np.repeat(grey_opening(peaks, (1, 5)), sizes, axis=1))
+    removed = spectra * (1 - cut / (magnitudes + 1e-30))
+    power = np.abs(scipy.fft.ifft(removed, _fast_length(n_bins))).astype(float) ** 2
+    are_impacts = (power**2).mean(axis=1) > IMPULSIVE * power.mean(axis=1) ** 2
+    cut[are_impacts] = magnitudes[are_impacts]
     levels = np.sqrt(np.add.reduceat(cut**2, starts, axis=1) / sizes)
     levels += DYNAMIC_RANGE * levels.max(axis=1, keepdims=True) + 1e-7  # of rounding
     bins, centres = np.arange(n_bins), starts + sizes / 2
@@ -120,7 +123,7 @@ def _band_powers(spectra: np.ndarray, parts: int, length: int) -> np.ndarray:
 def _modulation(power: np.ndarray, length: int) -> np.ndarray:
     """Return ``length`` samples of the relative change in amplitude."""
     # The logarithm keeps a few stray spikes from drowning the rhythm.
-    spectra = scipy.fft.rfft(np.log1p(power / 2))[..., : length // 2 + 1]
+    spectra = scipy.fft.rfft(np.log(1 + power / 2))[..., : length // 2 + 1]
     spectra /= 1.4 * spectra[..., :1].real + 1e-30  # the logarithm's slope in noise
     spectra[..., 0] = 0
     return scipy.fft.irfft(spectra, length, norm="forward")

@@ -18,16 +18,19 @@ def order_levels(
     edges: np.ndarray,
     relative: bool,
 ) -> np.ndarray:
-    """Return peaks, then bands. Order 1 lies at bin ``revolutions``."""
+    """Return the peaks at ``(windows, peaks)`` orders, then the bands.
+
+    Order 1 lies at bin ``revolutions``.
+    """
     n_windows, n_channels, n_bins = spectra.shape
-    n_bands = max(len(edges) - 1, 0)
-    levels = np.empty((n_windows, n_channels, len(orders) + n_bands))
+    n_peaks, n_bands = orders.shape[1], max(len(edges) - 1, 0)
+    levels = np.empty((n_windows, n_channels, n_peaks + n_bands))
     for window in range(n_windows):
         turns = revolutions[window]
         for channel in range(n_channels):
             spectrum, row = spectra[window, channel], levels[window, channel]
-            for i in range(len(orders)):
-                line = orders[i] * turns
+            for i in range(n_peaks):
+                line = orders[window, i] * turns
                 teeth = max(min(n_teeth, int(n_bins / max(line, 1))), 1)
                 line = _best_comb(spectrum, line, teeth, tolerance)
                 row[i] = 1
@@ -37,7 +40,7 @@ def order_levels(
                     row[i] *= level ** (1 / teeth)
             for i in range(n_bands):
                 low, high = edges[i] * turns, edges[i + 1] * turns
-                row[len(orders) + i] = _level(spectrum, low, high, turns, relative)
+                row[n_peaks + i] = _level(spectrum, low, high, turns, relative)
     return levels
 
 

@@ -89,7 +89,9 @@ def fault_comb(
         # Only a load that turns with the shaft modulates an outer-race defect.
         chances = chances / (2 if name == "outer" else 1)
         lines = np.outer(places, harmonics) + np.outer(spacing, multiples)
-        odds *= envelopes.optional_odds(lines, chances, MINOR_ODDS)
+        sidebands = envelopes.optional_odds(lines, chances, MINOR_ODDS)
+        # They support the harmonics, but prove nothing without them.
+        odds *= np.minimum(sidebands, np.maximum(odds, 1))
     odds *= shifts.chances[:, np.newaxis] / len(orders)
     best, envelope = divmod(int(odds.argmax()), odds.shape[1])
     return Comb(odds.sum(axis=0), places[best], shifts.speed_factors[best], envelope)

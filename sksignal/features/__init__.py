@@ -9,6 +9,11 @@ from sksignal.features._flatten import Flatten
 from sksignal.features._intervals import IntervalFeatures
 from sksignal.features._orders import OrderFeatures
 from sksignal.features._peak_gaussian import PeakGaussianFeatures
+from sksignal.features._recorded_orders import (
+    orders_by_name,
+    recorded_orders,
+    shared_order_names,
+)
 from sksignal.features._time_stats import TimeStatsFeatures
 from sksignal.features._velocity import VelocityRMS, iso_zone
 from sksignal.features._waveform import WaveformFeatures
@@ -27,4 +32,7 @@ __all__ = [
     "WaveformFeatures",
     "bearing_orders",
     "iso_zone",
+    "orders_by_name",
+    "recorded_orders",
+    "shared_order_names",
 ]

@@ -1,4 +1,4 @@
-"""The rates at which a rolling bearing's faults knock."""
+"""The rates at which a rolling bearing's faults cause impacts."""
 
 import math
 from numbers import Integral
@@ -30,9 +30,10 @@ def bearing_orders(
     Returns
     -------
     orders : dict
-        ``"inner"`` and ``"outer"`` (the races), ``"ball"`` (twice the spin, since a
-        damaged ball strikes both races) and ``"cage"``, each with its multiple of the
-        shaft speed. :class:`OrderFeatures` and :class:`SignalClassifier` take it as is.
+        ``"inner"`` (BPFI), ``"outer"`` (BPFO), ``"ball"`` and ``"cage"`` (FTF), as
+        multiples of the shaft speed and not in Hz. ``"ball"`` is twice the ball spin
+        frequency (BSF), since a damaged ball strikes both races. Pass the dict as
+        ``fault_orders`` to a :class:`Recording` or to a model.
 
     Examples
     --------

@@ -8,9 +8,22 @@ import numpy as np
 from sklearn.base import clone
 
 from sksignal.core import Block, FeatureTransformer, WindowArray
-from sksignal.dsp import amplitude_spectrum, finite_log, order_levels, resample_by_angle
+from sksignal.dsp import (
+    amplitude_spectrum,
+    finite_log,
+    order_levels,
+    refine_speed,
+    resample_by_angle,
+)
+from sksignal.features._recorded_orders import orders_by_name, shared_order_names
 from sksignal.preprocessing import Envelope
-from sksignal.utils import check_choice, check_count, check_number, check_orders
+from sksignal.utils import (
+    check_choice,
+    check_count,
+    check_fraction,
+    check_number,
+    check_orders,
+)
 
 
 class OrderFeatures(FeatureTransformer):
@@ -25,13 +38,19 @@ class OrderFeatures(FeatureTransformer):
 
     Parameters
     ----------
-    orders : sequence of float or dict, default=(1, 2, 3)
-        Where to look for peaks. A dict, as from :func:`bearing_orders`, names them.
+    orders : sequence of float, dict or "faults", default=(1, 2, 3)
+        Where to look for peaks, in multiples of the shaft speed and not in Hz. A dict,
+        as from :func:`bearing_orders`, names them, and a recording's own
+        ``fault_orders`` replace those of the same name. ``"faults"`` reads only the
+        recordings' own.
     n_harmonics : int, default=1
         Also look at 2, 3, ... times each order, up to this multiple.
     tolerance : float, default=0.02
-        Take the highest peak within this fraction of the order, to allow for slip and
-        for an inexact speed.
+        Take the highest peak within this fraction of the order, to allow for slip.
+    speed_tolerance : float, default=0.0
+        Refine each window's speed from the signal, within this fraction of the stated
+        one. One factor moves all orders and bands together. For a nameplate speed,
+        pass 0.07.
     combine_harmonics : bool, default=False
         Give one level per order: the geometric mean over its harmonics, which must
         all show the same slip. A stray line at one of them then counts for little.
@@ -57,7 +76,9 @@ class OrderFeatures(FeatureTransformer):
     Attributes
     ----------
     orders_ : ndarray of shape (n_peaks,)
-        The order of each peak.
+        The order of each peak, in the first training recording.
+    order_names_ : list of str
+        The orders' names, without their harmonics.
     edges_ : ndarray
         The bands' edges.
     envelope_ : Envelope or None
@@ -82,10 +103,11 @@ class OrderFeatures(FeatureTransformer):
 
     def __init__(
         self,
-        orders: Sequence[float] | Mapping[str, float] = (1, 2, 3),
+        orders: Sequence[float] | Mapping[str, float] | str = (1, 2, 3),
         *,
         n_harmonics: int = 1,
         tolerance: float = 0.02,
+        speed_tolerance: float = 0.0,
         combine_harmonics: bool = False,
         bands: Sequence[float] | None = None,
         envelope: bool | Envelope = False,
@@ -98,6 +120,7 @@ class OrderFeatures(FeatureTransformer):
         self.orders = orders
         self.n_harmonics = n_harmonics
         self.tolerance = tolerance
+        self.speed_tolerance = speed_tolerance
         self.combine_harmonics = combine_harmonics
         self.bands = bands
         self.envelope = envelope
@@ -109,28 +132,23 @@ class OrderFeatures(FeatureTransformer):
 
     def _fit(self, windows: WindowArray, y: Any) -> None:
         self._require_rate("orders")
-        if check_number(self.tolerance, "tolerance", allow_zero=True) >= 0.5:
-            raise ValueError(
-                f"tolerance={self.tolerance} is a fraction of the order, and must be "
-                "less than 0.5. For 2 %, pass 0.02."
-            )
+        for name in ("tolerance", "speed_tolerance"):
+            check_fraction(getattr(self, name), name, 0.5, allow_zero=True)
         if self.rpm is not None:
             check_number(self.rpm, "rpm")
         check_choice(self.relative, "relative", [False, True, "share"])
-        named = check_orders(self.orders)
-        n_harmonics = check_count(self.n_harmonics, "n_harmonics")
-        multiples = range(1, 2 if self.combine_harmonics else n_harmonics + 1)
-        self.orders_ = np.outer(list(named.values()), multiples).ravel().astype(float)
+        check_count(self.n_harmonics, "n_harmonics")
+        if isinstance(self.orders, str):
+            check_choice(self.orders, "orders, as text,", ["faults"])
+            self.order_names_ = shared_order_names(windows, None)
+        else:
+            self.order_names_ = list(check_orders(self.orders))
         self.edges_ = self._check_edges()
-        self._names = [
-            f"{name}_x{multiple}" if len(multiples) > 1 else name
-            for name in named
-            for multiple in multiples
-        ]
-        self._names += [f"{low:.4g}-{high:.4g}" for low, high in pairwise(self.edges_)]
-        if not self._names:
+        if not self.order_names_ and not len(self.edges_):
             raise ValueError("There is nothing to measure. Give orders or bands.")
-        self._check_visible(windows, named)
+        orders = self._orders(windows, slice(None))
+        self.orders_ = self._with_harmonics(orders[:1])[0]
+        self._check_visible(windows, orders)
         self.envelope_ = self._fit_envelope(windows)
 
     def _fit_envelope(self, windows: WindowArray) -> Envelope | None:
@@ -155,24 +173,42 @@ class OrderFeatures(FeatureTransformer):
             )
         return edges
 
-    def _check_visible(self, windows: WindowArray, orders: dict[str, float]) -> None:
+    def _check_visible(self, windows: WindowArray, orders: np.ndarray) -> None:
         """Raise for an order that no training window can show."""
         turns = self._turns_per_sample(windows, slice(None))
-        for order in [*orders.values(), *self.edges_[-2:-1]]:
+        for order in [*orders.min(axis=0), *self.edges_[-2:-1]]:
             if order * turns.min() >= 0.5:
                 raise ValueError(
                     f"Order {order:g} lies above the Nyquist frequency in every "
                     f"recording; the highest in reach is {0.5 / turns.min():.3g}. Ask "
                     "for lower orders, or check the rpm and the sampling rate."
                 )
-        revolutions = (turns * windows.lengths).max()
-        for order in orders.values():
+        revolutions = turns.max() * windows.lengths.min()
+        for order in orders.max(axis=0):
             if order * revolutions < self.min_cycles:
                 raise ValueError(
                     f"Order {order:g} needs {self.min_cycles / order:.3g} revolutions, "
-                    f"but the windows hold {revolutions:.3g} at most. Use longer "
-                    "windows, or check the rpm and the sampling rate."
+                    f"but the shortest window holds {revolutions:.3g} at most. Use "
+                    "longer windows, or check the rpm and the sampling rate."
                 )
+
+    def _check_windows(self, windows: WindowArray) -> None:
+        if self.envelope_ is not None:
+            self.envelope_._check_windows(windows)
+
+    def _follows_length(self) -> bool:
+        return True  # Longer signals have narrower bins, with less noise in each.
+
+    def _orders(self, windows: WindowArray, rows: Any) -> np.ndarray:
+        default = None if isinstance(self.orders, str) else self.orders
+        return orders_by_name(windows, rows, self.order_names_, default)
+
+    @property
+    def _multiples(self) -> range:
+        return range(1, 2 if self.combine_harmonics else self.n_harmonics + 1)
+
+    def _with_harmonics(self, orders: np.ndarray) -> np.ndarray:
+        return np.multiply.outer(orders, self._multiples).reshape(len(orders), -1)
 
     def _uses_condition(self, windows: WindowArray) -> bool:
         conditions = windows.conditions or []
@@ -188,24 +224,49 @@ class OrderFeatures(FeatureTransformer):
     def _feature_names(self) -> list[str]:
         scale = {False: "", True: "relative_", "share": "share_"}[self.relative]
         prefix = "log_" * self.log + scale + "envelope_" * bool(self.envelope_)
-        return [f"{prefix}order_{name}" for name in self._names]
+        names = [
+            f"{name}_x{multiple}" if len(self._multiples) > 1 else name
+            for name in self.order_names_
+            for multiple in self._multiples
+        ]
+        names += [f"{low:.4g}-{high:.4g}" for low, high in pairwise(self.edges_)]
+        return [f"{prefix}order_{name}" for name in names]
 
-    def _table(self, X: Any, windows: WindowArray) -> np.ndarray:
-        if self.envelope_ is not None:
-            windows = self.envelope_.transform(windows)
-        return super()._table(X, windows)
+    def _by_angle(self, data: np.ndarray, block: Block) -> np.ndarray:
+        data = data - data.mean(axis=-1, keepdims=True)
+        uses_condition = self._uses_condition(block.windows)
+        rpm = block.condition_series("rpm") if uses_condition else None
+        return data if rpm is None else resample_by_angle(data, np.abs(rpm))
+
+    def _refined(
+        self, turns: np.ndarray, orders: np.ndarray, block: Block
+    ) -> np.ndarray:
+        rate = self._require_rate("orders")
+        names = self.order_names_ if self.envelope_ else []
+        return turns * [
+            refine_speed(
+                data,
+                turn * block.length,
+                turn * rate,
+                self.speed_tolerance,
+                dict(zip(names, row, strict=False)),
+            )
+            for data, turn, row in zip(
+                self._by_angle(block.data, block), turns, orders, strict=True
+            )
+        ]
 
     def _compute(self, block: Block) -> np.ndarray:
-        data = block.data - block.data.mean(axis=-1, keepdims=True)
+        data, orders = block.data, self._orders(block.windows, block.rows)
         turns = self._turns_per_sample(block.windows, block.rows)
-        if self._uses_condition(block.windows):
-            rpm = block.condition_series("rpm")
-            if rpm is not None:
-                data = resample_by_angle(data, np.abs(rpm))
+        if self.speed_tolerance:
+            turns = self._refined(turns, orders, block)
+        if self.envelope_ is not None:
+            data = self.envelope_._demodulate(data, self.channels_)
         levels = order_levels(
-            amplitude_spectrum(data, window="hann"),
+            amplitude_spectrum(self._by_angle(data, block), window="hann"),
             turns * block.length,
-            np.array(self.orders_),
+            self._with_harmonics(orders),
             self.n_harmonics if self.combine_harmonics else 1,
             float(self.tolerance),
             np.array(self.edges_),

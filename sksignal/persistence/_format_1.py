@@ -12,6 +12,7 @@ from sksignal.persistence._parts import attributes_of, parts_of
 from sksignal.persistence._scikit_learn import upgrade_estimators
 from sksignal.persistence._skops import read_objects
 from sksignal.persistence._trust import check_state, check_trees
+from sksignal.utils import check_orders
 
 Step = Callable[[Any], None]
 
@@ -53,6 +54,10 @@ def add_fitted(**values: Any) -> Step:
     return step
 
 
+def _name_orders(model: Any) -> None:
+    add_fitted(order_names_=list(check_orders(model.orders)))(model)
+
+
 # The steps of a class also run on its subclasses, base classes first. A model is
 # changed in place, after the models inside it.
 MIGRATIONS: dict[str, list[Step]] = {
@@ -69,6 +74,7 @@ MIGRATIONS: dict[str, list[Step]] = {
     "ShallowNetwork": [add(min_gradient=0.0)],
     "TorchClassifier": [add(label_smoothing=0.05)],
     "TransformerClassifier": [add(activation="gelu", shortcut="add")],
+    "OrderFeatures": [drop("_names"), add(speed_tolerance=0.0), _name_orders],
     "JordanRNNClassifier": [rename(_reads_tables="reads_tables_")],
 }
 

@@ -33,7 +33,6 @@ _REQUESTS = "_metadata_request"
 _CALLBACKS = "_skl_callbacks"
 _STILL_PRIVATE = {
     "_scales",
-    "_names",
 }
 
 

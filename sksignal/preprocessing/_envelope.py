@@ -99,14 +99,20 @@ class Envelope(SignalTransformer):
             require_length(windows, needed, f"the {needed} that the band needs", fix)
 
     def _compute(self, block: Block) -> np.ndarray:
-        envelopes = np.empty_like(block.data)
+        return self._demodulate(block.data, slice(None))
+
+    def _demodulate(self, data: np.ndarray, channels: np.ndarray | slice) -> np.ndarray:
+        """Return the envelopes of windows that hold only these channels."""
+        envelopes = np.empty_like(data)
         # A whole block's complex copies would fall out of the cache.
-        size = max(CHUNK_SAMPLES // envelopes[0].size, 1)
-        for start in range(0, len(block), size):
-            data, bands = block.data[start : start + size], self.bands_
-            if bands is None:
-                bands = BANDS[(self._kurtogram(data) - self.handicaps_).argmax(-1)]
-            envelopes[start : start + size] = envelope(data, bands, whiten=self.whiten)
+        size = max(CHUNK_SAMPLES // data[0].size, 1)
+        for start in range(0, len(data), size):
+            chunk = data[start : start + size]
+            if self.bands_ is None:
+                bands = BANDS[(self._kurtogram(chunk) - self.handicaps_).argmax(-1)]
+            else:
+                bands = self.bands_[channels]
+            envelopes[start : start + size] = envelope(chunk, bands, whiten=self.whiten)
         return envelopes
 
     def _kurtogram(self, data: np.ndarray) -> np.ndarray:

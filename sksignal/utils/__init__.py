@@ -16,6 +16,7 @@ from sksignal.utils._parameters import (
     check_choice,
     check_choices,
     check_count,
+    check_fraction,
     check_number,
     check_orders,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "check_choice",
     "check_choices",
     "check_count",
+    "check_fraction",
     "check_number",
     "check_orders",
     "check_rate",

@@ -28,6 +28,18 @@ def check_number(value: Any, name: str, *, allow_zero: bool = False) -> float:
     return float(value)
 
 
+def check_fraction(
+    value: Any, name: str, limit: float = 1, *, allow_zero: bool = False
+) -> float:
+    """Return ``value``, which must be a positive number below ``limit``."""
+    if check_number(value, name, allow_zero=allow_zero) >= limit:
+        raise ValueError(
+            f"{name}={value} is a fraction, and must be less than {limit:g}. For 2 %, "
+            "pass 0.02."
+        )
+    return float(value)
+
+
 def check_choice(value: Any, name: str, choices: Collection) -> Any:
     """Return ``value``, which must be one of ``choices``."""
     if value not in list(choices):
