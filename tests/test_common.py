@@ -35,6 +35,31 @@ TRAINING_NOISE = "fit_transform adds noise, and transform does not"
 RETURNS_WINDOWS = "the output is Windows, which is not an array"
 FITS_ITS_STEPS = "like scikit-learn's Pipeline, it fits its steps in place"
 CANNOT_PASS = {
+    "BearingFaultClassifier": dict.fromkeys(
+        [
+            "check_classifiers_classes",
+            "check_classifiers_one_label",
+            "check_classifiers_regression_target",
+            "check_classifiers_train",
+            "check_n_features_in",
+            "check_n_features_in_after_fitting",
+            "check_supervised_y_2d",
+            "check_supervised_y_no_nan",
+        ],
+        "it learns nothing from X or y",
+    )
+    | dict.fromkeys(
+        [
+            "check_classifier_data_not_an_array",
+            "check_estimators_pickle",
+            "check_fit_idempotent",
+            "check_fit_score_takes_y",
+            "check_methods_sample_order_invariance",
+            "check_methods_subset_invariance",
+            "check_pipeline_consistency",
+        ],
+        "its answers are words, which the check compares as numbers",
+    ),
     "InverseFFT": {"check_complex_data": "spectra may be complex"},
     "SignalPipeline": {
         "check_dont_overwrite_parameters": FITS_ITS_STEPS,

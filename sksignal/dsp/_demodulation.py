@@ -12,7 +12,8 @@ from sksignal.dsp._lines import LineSpectra
 
 LOW_ORDERS = 12  # of the signal's own spectrum, where the shaft shows
 TONE_BLOCK = 6  # orders, at least
-IMPULSIVE = 4  # times the squared mean power; in a sum of tones it is 2 or less
+LOUDEST_LINE = 0.5  # of the amplitude of all the noise in its block
+IMPULSIVE = 3.5  # a sum of tones has about 2
 DYNAMIC_RANGE = 1e-4  # whitening lifts nothing that is weaker than this share
 RIPPLE = 0.01  # a depth of modulation that any machine shows
 IMPACT = 30  # times a band's median power, which noise reaches once in 1e9 samples
@@ -87,26 +88,37 @@ def _low_orders(spectra: np.ndarray, revolutions: float) -> LineSpectra:
 
 
 def _flatten(spectra: np.ndarray, block: int) -> np.ndarray:
-    """Cut down gear and shaft tones, and whiten what is left.
+    """Cut down gear and shaft tones, whose beats would pass for impacts, and whiten.
 
     Regular impacts put a line into every block of bins, whereas a tone and its
     sidebands fill only a few. So a bin is cut to the peaks of the blocks around it.
-    Fast impacts skip blocks, so nothing is cut if what would go is itself impulsive.
     """
-    magnitudes, n_bins = np.abs(spectra), spectra.shape[1]
+    magnitudes, n_bins = np.abs(spectra) + 1e-30, spectra.shape[1]
     starts = np.arange(0, max(n_bins - block // 2, 1), block)
     sizes = np.diff(starts, append=n_bins)
-    peaks = np.maximum.reduceat(magnitudes, starts, axis=1)
-    cut = np.minimum(magnitudes, np.repeat(grey_opening(peaks, (1, 5)), sizes, axis=1))
-    removed = spectra * (1 - cut / (magnitudes + 1e-30))
-    power = np.abs(scipy.fft.ifft(removed, _fast_length(n_bins))).astype(float) ** 2
-    are_impacts = (power**2).mean(axis=1) > IMPULSIVE * power.mean(axis=1) ** 2
-    cut[are_impacts] = magnitudes[are_impacts]
+    peaks = grey_opening(np.maximum.reduceat(magnitudes, starts, axis=1), (1, 5))
+    sampled = starts[:, np.newaxis] + np.outer(sizes, np.arange(63)) // 63
+    noise = np.median(magnitudes[:, sampled], axis=-1) * block**0.5
+    limits = np.minimum(peaks, LOUDEST_LINE * noise).astype(np.float32)
+    cut = np.minimum(magnitudes, np.repeat(limits, sizes, axis=1))
+    phases = spectra / magnitudes
+    # Very strong or very fast impacts are tones by that rule, but add up to pulses.
+    are_pulses = _impulsiveness(phases * np.sqrt(magnitudes - cut)) > IMPULSIVE
+    cut[are_pulses] = magnitudes[are_pulses]
+
     levels = np.sqrt(np.add.reduceat(cut**2, starts, axis=1) / sizes)
     levels += DYNAMIC_RANGE * levels.max(axis=1, keepdims=True) + 1e-7  # of rounding
     bins, centres = np.arange(n_bins), starts + sizes / 2
     smooth = np.array([np.interp(bins, centres, row) for row in levels], np.float32)
-    return spectra * (cut / (smooth * magnitudes + 1e-30))
+    return phases * (cut / smooth)
+
+
+def _impulsiveness(spectra: np.ndarray) -> np.ndarray:
+    """Return the mean square of the signals' power, over the square of its mean."""
+    n_fft = _fast_length(spectra.shape[1])
+    signals = scipy.fft.ifft(spectra, n_fft, norm="forward")
+    power = np.abs(signals[:, n_fft // 8 : -n_fft // 8]).astype(float) ** 2
+    return (power**2).mean(axis=1) / (power.mean(axis=1) ** 2 + 1e-300)
 
 
 def _band_powers(spectra: np.ndarray, parts: int, length: int) -> np.ndarray:
