@@ -9,7 +9,7 @@ from sksignal.core._block import Block
 from sksignal.core._step import SignalStep, require_length
 from sksignal.core._window_array import WindowArray
 from sksignal.core._windows import Windows
-from sksignal.utils import channel_indices
+from sksignal.utils import LabelsLike, SignalsLike, channel_indices
 
 
 class FeatureTransformer(TransformerMixin, SignalStep):
@@ -30,7 +30,7 @@ class FeatureTransformer(TransformerMixin, SignalStep):
     _reads_in_place = False  # True if _compute never uses block.data
     _shortest_share = 0.5  # of a segment, from which a signal is mirrored to fill it
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         """Check the parameters, and learn what there is to learn."""
 
     def _check_windows(self, windows: WindowArray) -> None:
@@ -48,16 +48,16 @@ class FeatureTransformer(TransformerMixin, SignalStep):
         """Return the block's features as ``(windows, channels, features)``."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: SignalsLike, y: LabelsLike | None = None) -> Self:
         """Learn the channels and the sampling rate of the recordings ``X``."""
         self._fit_input(X, y).check_finite()
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: SignalsLike) -> np.ndarray:
         """Return a row per recording; for ``Windows``, the mean over its windows."""
         return self._table(X, self._check_input(X, reset=False))
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: SignalsLike, y: LabelsLike | None = None) -> np.ndarray:
         """Fit to ``X`` and transform it."""
         return self._table(X, self._fit_input(X, y))
 
@@ -68,7 +68,7 @@ class FeatureTransformer(TransformerMixin, SignalStep):
         names = [f"{channels[c]}_{name}" for c in self.channels_ for name in features]
         return np.array(names, dtype=object)
 
-    def _fit_input(self, X: Any, y: Any) -> WindowArray:
+    def _fit_input(self, X: SignalsLike, y: LabelsLike | None) -> WindowArray:
         check_averaging(X, y, type(self).__name__)
         windows = self._check_input(X, reset=True)
         self.channels_ = channel_indices(self.channels, self._channel_labels())
@@ -84,7 +84,7 @@ class FeatureTransformer(TransformerMixin, SignalStep):
         totals = np.add.reduceat(features, np.cumsum(counts) - counts, dtype=float)
         return totals / counts[:, np.newaxis]
 
-    def _table(self, X: Any, windows: WindowArray) -> np.ndarray:
+    def _table(self, X: SignalsLike, windows: WindowArray) -> np.ndarray:
         self._check_windows(windows)
         compute, in_place = self._compute, self._reads_in_place
         length = self.segment_length_
@@ -117,7 +117,7 @@ class FeatureTransformer(TransformerMixin, SignalStep):
         return (totals / X.counts[:, np.newaxis]).astype(windows.dtype, copy=False)
 
 
-def check_averaging(X: Any, y: Any, step_name: str) -> None:
+def check_averaging(X: SignalsLike, y: LabelsLike | None, step_name: str) -> None:
     """Raise if a row per recording would lose what the training windows hold."""
     if isinstance(X, Windows) and (X.has_copies or X.has_sample_labels(y)):
         lost = "the noisy copies" if X.has_copies else "the labels per sample"

@@ -74,7 +74,7 @@ def _read(windows: WindowArray, index: int) -> np.ndarray:
 def _like(item: Any, index: int, array: np.ndarray | None, windows: WindowArray) -> Any:
     length = int(windows.lengths[index])
     if isinstance(item, Recording):
-        details = item.details | {
+        details: dict[str, Any] = item.details | {
             "sampling_rate": windows.sampling_rate,
             "channel_names": windows.channel_names,
             "units": windows.units,

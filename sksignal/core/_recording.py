@@ -230,7 +230,8 @@ class Recording(NDArrayOperatorsMixin):
             bare._hold(data)
             if bare.shape[1] == self.shape[1]:
                 bare.original_length = self.original_length
-        return Recording(bare, **{"conditions": self.conditions} | details)
+        details.setdefault("conditions", self.conditions)
+        return Recording(bare, **details)
 
     def select(self, channels: Channels) -> "Recording":
         """Return a recording of these channels, by name or index, in this order."""
@@ -279,8 +280,9 @@ class Recording(NDArrayOperatorsMixin):
         if self.sampling_rate is None:
             return None
         seconds = sample / self.sampling_rate
-        is_number = isinstance(self.start_time, float)
-        return self.start_time + (seconds if is_number else timedelta(seconds=seconds))
+        if isinstance(self.start_time, float):
+            return self.start_time + seconds
+        return self.start_time + timedelta(seconds=seconds)
 
 
 def _rows_of(recording: Recording, rows: list[int]) -> np.ndarray:

@@ -12,6 +12,7 @@ from sksignal.core._forms import pool_rows, window_targets
 from sksignal.core._step import SignalStep
 from sksignal.core._window_array import WindowArray
 from sksignal.core._windows import Windows
+from sksignal.utils import LabelsLike, SignalsLike
 
 
 class SequenceClassifier(ClassifierMixin, SignalStep):
@@ -33,7 +34,7 @@ class SequenceClassifier(ClassifierMixin, SignalStep):
         """Return the probabilities as ``(windows, classes)``."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: SignalsLike, y: LabelsLike, groups: Any = None) -> Self:
         """Train on recordings or windows.
 
         Parameters
@@ -58,32 +59,32 @@ class SequenceClassifier(ClassifierMixin, SignalStep):
             )
         y, groups = window_targets(X, y, groups)
         groups = windows.groups if groups is None else groups
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None)
-        check_classification_targets(y)
+        labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None)
+        check_classification_targets(labels)
         groups = windows.recording if groups is None else np.asarray(groups)
-        if not len(windows) == len(y) == len(groups):
+        if not len(windows) == len(labels) == len(groups):
             raise ValueError(
-                f"X has {len(windows)} rows, y {len(y)} and groups {len(groups)}. Give "
-                "one entry per row."
+                f"X has {len(windows)} rows, y {len(labels)} and groups {len(groups)}. "
+                "Give one entry per row."
             )
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
         self._fit_windows(windows, codes, groups)
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: SignalsLike) -> np.ndarray:
         """Return each class's probability, averaged over a recording's windows."""
         windows = self._check_input(X, reset=False)
         return pool_rows(X, self._window_proba(windows))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: SignalsLike) -> np.ndarray:
         """Return the most probable class of each recording."""
         proba = self.predict_proba(X)
         return self.classes_[proba.argmax(axis=1)]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: SignalsLike, y: LabelsLike, sample_weight: Any = None) -> float:
         """Return the accuracy per recording or, with labels per sample, per window."""
         if isinstance(X, Windows) and X.has_sample_labels(y):
             if sample_weight is not None:
                 sample_weight = X.expand(sample_weight, "sample_weight")
-            X, y = X.array, X.labels(y)
+            y, X = X.labels(y), X.array
         return accuracy_score(y, self.predict(X), sample_weight=sample_weight)

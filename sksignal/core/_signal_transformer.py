@@ -12,9 +12,10 @@ from sksignal.core._forms import in_form_of
 from sksignal.core._step import SignalStep
 from sksignal.core._validation import is_list
 from sksignal.core._window_array import WindowArray
+from sksignal.utils import LabelsLike, SignalsLike
 
 
-class SignalOutputStep(TransformerMixin, SignalStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class SignalOutputStep(TransformerMixin, SignalStep, auto_wrap_output_keys=None):
     """Base of the steps whose output is signals, which no DataFrame can hold."""
 
     #: Whether each output sample depends on that input sample alone, so that the
@@ -56,7 +57,7 @@ class SignalOutputStep(TransformerMixin, SignalStep, auto_wrap_output_keys=None)
         """Return how many samples of a stream make one of the output."""
         return 1.0
 
-    def _unchanged(self, X: Any, windows: WindowArray) -> Any:
+    def _unchanged(self, X: SignalsLike, windows: WindowArray) -> Any:
         """Return ``X`` itself, unless the validator had to convert a recording."""
         is_converted = is_list(X) and any(map(is_not, X, windows.recordings or []))
         return in_form_of(X, windows) if is_converted else X
@@ -71,7 +72,7 @@ class SignalTransformer(SignalOutputStep):
     the input: conditions and labels per sample are carried over on that basis.
     """
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         """Check the parameters, and learn what there is to learn."""
 
     def _check_windows(self, windows: WindowArray) -> None:
@@ -87,30 +88,30 @@ class SignalTransformer(SignalOutputStep):
     def _output_units(self, units: list[str | None]) -> list[str | None] | None:
         return None
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: SignalsLike, y: LabelsLike | None = None) -> Self:
         """Learn from the recordings or windows ``X``."""
         self._fit_input(X, y).check_finite()
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: SignalsLike) -> Any:
         """Return the transformed signals, in the form that ``X`` has."""
         return self._signals(X, self._check_input(X, reset=False))
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: SignalsLike, y: LabelsLike | None = None) -> Any:
         """Fit to ``X`` and transform it."""
         return self._signals(X, self._fit_input(X, y))
 
-    def _fit_input(self, X: Any, y: Any) -> WindowArray:
+    def _fit_input(self, X: SignalsLike, y: LabelsLike | None) -> WindowArray:
         windows = self._check_input(X, reset=True)
         self._fit(windows, y)
         self._check_windows(windows)
         return windows
 
-    def _signals(self, X: Any, windows: WindowArray) -> Any:
+    def _signals(self, X: SignalsLike, windows: WindowArray) -> Any:
         self._check_windows(windows)
         return self._output(X, windows, self._output_length(windows.lengths))
 
-    def _output(self, X: Any, windows: WindowArray, lengths: np.ndarray) -> Any:
+    def _output(self, X: SignalsLike, windows: WindowArray, lengths: np.ndarray) -> Any:
         before = self._channel_labels(windows.channel_names)
         names = self._output_channels(before)
         output = windows.apply(

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sksignal.core._estimator import Estimator
 from sksignal.core._forms import as_window_array
 from sksignal.core._window_array import WindowArray
-from sksignal.utils import IN_A_FOLD, check_rate, same_rate
+from sksignal.utils import IN_A_FOLD, SignalsLike, check_rate, same_rate
 
 # Recordings may change in length after fit, but a table this narrow holds no signals.
 NARROW_TABLE = 16
@@ -36,7 +36,7 @@ class SignalStep(Estimator):
     _allow_complex = False
     _takes_any_rate = False
 
-    def _check_input(self, X: Any, *, reset: bool) -> WindowArray:
+    def _check_input(self, X: SignalsLike, *, reset: bool) -> WindowArray:
         """Validate ``X``, and return it with the rate and names that apply to it."""
         if not reset and not hasattr(self, "n_channels_in_"):
             raise NotFittedError(

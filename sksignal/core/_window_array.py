@@ -1,6 +1,6 @@
 """The lazy array of windows that every signal step reads, block by block."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
@@ -250,6 +250,9 @@ class WindowArray:
         self, dtype: DTypeLike | None = None, copy: bool | None = None
     ) -> np.ndarray:
         return np.asarray(self.stack(), dtype)
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, key: Any) -> Any:
         """Select windows lazily, as cross-validation does; other keys read them."""

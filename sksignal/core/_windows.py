@@ -1,5 +1,6 @@
 """Windows grouped by recording: the way from recordings to windows and back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import isnan
@@ -10,6 +11,7 @@ import numpy as np
 from sksignal.core._window_array import WindowArray
 from sksignal.utils import (
     IN_A_FOLD,
+    LabelsLike,
     warn_of_lost_classes,
     window_labels,
 )
@@ -64,7 +66,7 @@ class Windows:
         """Copy the windows into one ``(windows, channels, length)`` array."""
         return self.array.stack()
 
-    def labels(self, y: Any) -> np.ndarray:
+    def labels(self, y: LabelsLike) -> np.ndarray:
         """Return a label per window, from one per recording or one per sample."""
         if not self.has_sample_labels(y):
             return self.expand(y, "y")
@@ -79,7 +81,7 @@ class Windows:
         warn_of_lost_classes(rows, kept, "window")
         return kept
 
-    def has_sample_labels(self, y: Any) -> bool:
+    def has_sample_labels(self, y: LabelsLike) -> bool:
         """Tell whether ``y`` has a label per sample, not one per recording."""
         return self.array.has_sample_labels(y)
 
@@ -116,6 +118,9 @@ class Windows:
     def __getitem__(self, index: int) -> np.ndarray:
         rows = np.flatnonzero(self.recording == range(len(self))[index])
         return self.array.stack(rows)
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return map(self.__getitem__, range(len(self)))
 
     def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(

@@ -95,7 +95,8 @@ def make_cantilever_beam(
     target = np.repeat(FAULTS, n_per_class)
     nominal = np.array([LENGTH, THICKNESS, YOUNGS_MODULUS, DAMPING_RATIO])
 
-    recordings, rows = [], []
+    recordings: list[Recording] = []
+    rows = []
     for fault in target:
         deviations = variation * TOLERANCES * rng.standard_normal(len(nominal))
         length, thickness, modulus, damping = nominal * np.exp(deviations)

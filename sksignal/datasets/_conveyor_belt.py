@@ -82,7 +82,7 @@ def make_conveyor_belt(
     speeds = rng.uniform(*SPEEDS, n_runs)
     tensions = rng.uniform(*TENSIONS, n_runs)
     rpms = 60 * speeds / (np.pi * ROLLER_DIAMETER)
-    recordings = []
+    recordings: list[Recording] = []
     for rpm, tension in zip(rpms, tensions, strict=True):
         belt_tension = _belt_tension(tension, loaded, rng)
         turns = rng.uniform() + rpm / 60 * np.arange(RUN_SAMPLES) / SAMPLING_RATE

@@ -87,7 +87,7 @@ def make_robot_arm(
     # Each sample has two close neighbours in time, for a central second difference.
     step = 1e-3
     time = np.arange(N_SAMPLES) / SAMPLING_RATE + [[-step], [0], [step]]
-    recordings = []
+    recordings: list[Recording] = []
     for amplitude, frequency in zip(amplitudes, hz, strict=True):
         angles = _joint_angles(time / LAP_TIME + rng.uniform())
         for joint in np.flatnonzero(amplitude):

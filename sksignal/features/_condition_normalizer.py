@@ -16,7 +16,13 @@ from sksignal.core import (
     window_targets,
 )
 from sksignal.exceptions import DataWarning, warn
-from sksignal.utils import check_choices, check_count, check_number
+from sksignal.utils import (
+    LabelsLike,
+    SignalsLike,
+    check_choices,
+    check_count,
+    check_number,
+)
 
 # Keeps a slope near 0 where the condition hardly varies within any class.
 RIDGE = 1e-4
@@ -89,12 +95,12 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
         self.extrapolation = extrapolation
         self.append_conditions = append_conditions
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: SignalsLike, y: LabelsLike | None = None) -> Self:
         """Fit the transformer, and the trends of its features."""
         self.fit_transform(X, y)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: SignalsLike, y: LabelsLike | None = None) -> np.ndarray:
         """Fit to ``X`` and transform it."""
         check_count(self.max_degree, "max_degree")
         check_number(self.extrapolation, "extrapolation", allow_zero=True)
@@ -110,7 +116,7 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
         self._fit_trends(table, basis, _class_codes(y, len(table)), n_observed)
         return self._residuals(X, table, basis)
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: SignalsLike) -> np.ndarray:
         """Return the features less their trends; for ``Windows``, their means."""
         windows = self._check_input(X, reset=False)
         table = self._check_table(self.transformer_.transform(windows), windows)
@@ -190,7 +196,9 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
             lowest = np.minimum(lowest, cost)
         self.intercept_ = table.mean(axis=0, dtype=float) - basis.mean(0) @ self.coef_
 
-    def _residuals(self, X: Any, table: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    def _residuals(
+        self, X: SignalsLike, table: np.ndarray, basis: np.ndarray
+    ) -> np.ndarray:
         residuals = table - self.intercept_ - basis @ self.coef_
         if self.append_conditions:
             residuals = np.c_[residuals, basis[:, : len(self.conditions_)]]
@@ -202,7 +210,7 @@ def _varies(values: np.ndarray) -> bool:
     return bool(np.ptp(values) > 1e-9 * np.abs(values).max())
 
 
-def _class_codes(y: Any, n_rows: int) -> np.ndarray:
+def _class_codes(y: LabelsLike | None, n_rows: int) -> np.ndarray:
     """Number the classes. A continuous target, or none, makes one class."""
     labels = np.asarray(y)
     if labels.shape == (n_rows,):

@@ -1,12 +1,10 @@
 """How often short random shapes occur in a signal."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.utils import check_random_state
 
 from sksignal.core import Block, FeatureTransformer, WindowArray, channel_moments
-from sksignal.utils import check_count, kernel
+from sksignal.utils import Channels, LabelsLike, check_count, kernel
 
 TAPS = (2, 2, 2, -1, -1, -1, -1, -1, -1)  # a filter is a shuffle of these
 N_THRESHOLDS = 4
@@ -56,14 +54,14 @@ class ConvolutionFeatures(FeatureTransformer):
         self,
         n_filters: int = 1000,
         *,
-        channels: Any = None,
+        channels: Channels = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_filters = n_filters
         self.channels = channels
         self.random_state = random_state
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         rng = check_random_state(self.random_state)
         n_channels = len(self.channels_)
         n = -(-check_count(self.n_filters, "n_filters") // n_channels)

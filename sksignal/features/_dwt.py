@@ -20,7 +20,7 @@ from sksignal.dsp import (
     rounding_floor,
     split,
 )
-from sksignal.utils import check_choices, kernel
+from sksignal.utils import Channels, LabelsLike, check_choices, kernel
 
 LEVELS = ("energy", "relative_energy", "rms", "std")
 STATISTICS = (*LEVELS, "entropy", "kurtosis")
@@ -79,7 +79,7 @@ class DWTFeatures(FeatureTransformer):
         approximation: bool = True,
         mode: str = "periodization",
         log: bool = False,
-        channels: Any = None,
+        channels: Channels = None,
     ) -> None:
         self.wavelet = wavelet
         self.level = level
@@ -89,7 +89,7 @@ class DWTFeatures(FeatureTransformer):
         self.log = log
         self.channels = channels
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         self.statistics_ = check_choices(self.statistics, "statistics", STATISTICS)
         self.level_ = wavelet_level(windows, self.wavelet, self.level, self.mode)
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from sksignal.core import Block, FeatureTransformer, WindowArray
 from sksignal.dsp import amplitude_spectrum, finite_log, rounding_floor, taper
-from sksignal.utils import check_count, check_number, kernel
+from sksignal.utils import Channels, LabelsLike, check_count, check_number, kernel
 
 
 class FFTBandMean(FeatureTransformer):
@@ -69,7 +68,7 @@ class FFTBandMean(FeatureTransformer):
         n_fft: int | None = None,
         window: str | tuple | None = None,
         log: bool = False,
-        channels: Any = None,
+        channels: Channels = None,
     ) -> None:
         self.n_bands = n_bands
         self.band_bins = band_bins
@@ -81,7 +80,7 @@ class FFTBandMean(FeatureTransformer):
         self.log = log
         self.channels = channels
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         given = [self.band_bins, self.band_hz, self.edges]
         if sum(value is not None for value in given) > 1:
             raise ValueError("Give only one of band_bins, band_hz and edges.")

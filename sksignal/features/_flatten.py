@@ -1,10 +1,9 @@
 """Samples as columns."""
 
-from typing import Any
-
 import numpy as np
 
 from sksignal.core import Block, FeatureTransformer, WindowArray
+from sksignal.utils import Channels, LabelsLike
 
 
 class Flatten(FeatureTransformer):
@@ -30,10 +29,10 @@ class Flatten(FeatureTransformer):
     array([[0., 1., 2., 3., 4., 5.]])
     """
 
-    def __init__(self, *, channels: Any = None) -> None:
+    def __init__(self, *, channels: Channels = None) -> None:
         self.channels = channels
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         self.length_ = windows.shape[2]
 
     def _check_windows(self, windows: WindowArray) -> None:

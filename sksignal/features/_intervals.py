@@ -1,14 +1,13 @@
 """Statistics of stretches of a cycle, which keep the timing within it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from sksignal.core import Block, FeatureTransformer, WindowArray
 from sksignal.dsp import amplitude_spectrum
-from sksignal.utils import check_count
+from sksignal.utils import Channels, LabelsLike, check_count
 
 SLOPE_SAMPLES = 5  # over which the slope is averaged
 MAX_QUANTILES = 9
@@ -48,11 +47,11 @@ class IntervalFeatures(FeatureTransformer):
     ['ch0_signal_0-4_mean', 'ch0_signal_2-4_mean']
     """
 
-    def __init__(self, depth: int = 6, *, channels: Any = None) -> None:
+    def __init__(self, depth: int = 6, *, channels: Channels = None) -> None:
         self.depth = depth
         self.channels = channels
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         check_count(self.depth, "depth")
         self.length_ = windows.shape[2]
 

@@ -13,7 +13,7 @@ from sksignal.core import (
     row_moments,
 )
 from sksignal.dsp import amplitude_spectrum, taper
-from sksignal.utils import check_count, check_number, kernel
+from sksignal.utils import Channels, LabelsLike, check_count, check_number, kernel
 
 MAX_HEIGHT = 2.0  # times the tallest peak
 MAX_MOVES = 2000  # of the search, which takes about 50
@@ -67,7 +67,7 @@ class PeakGaussianFeatures(FeatureTransformer):
         threshold: float = 0.01,
         window: Any = None,
         sampling_rate: float | None = None,
-        channels: Any = None,
+        channels: Channels = None,
     ) -> None:
         self.n_peaks = n_peaks
         self.separation = separation
@@ -76,7 +76,7 @@ class PeakGaussianFeatures(FeatureTransformer):
         self.sampling_rate = sampling_rate
         self.channels = channels
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         check_count(self.n_peaks, "n_peaks", minimum=3)
         for name, whole in [("separation", "spectrum"), ("threshold", "tallest peak")]:
             if check_number(getattr(self, name), name, allow_zero=True) >= 1:

@@ -9,7 +9,7 @@ from numba import float64
 from numba.extending import intrinsic
 
 from sksignal.core import Block, FeatureTransformer, WindowArray
-from sksignal.utils import check_choices, kernel
+from sksignal.utils import Channels, LabelsLike, check_choices, kernel
 
 PAPER_STATISTICS = (
     "mean",
@@ -94,12 +94,12 @@ class TimeStatsFeatures(FeatureTransformer):
     _shortest_share = 0.0  # mirroring changes no extreme
 
     def __init__(
-        self, features: Sequence[str] | None = None, *, channels: Any = None
+        self, features: Sequence[str] | None = None, *, channels: Channels = None
     ) -> None:
         self.features = features
         self.channels = channels
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         self.statistics_ = np.array(self._indices())
 
     def _indices(self) -> list[int]:

@@ -17,6 +17,7 @@ from sksignal.dsp import amplitude_spectrum
 from sksignal.utils import (
     RATE_TOLERANCE,
     Channels,
+    LabelsLike,
     check_choice,
     check_number,
     check_units,
@@ -90,7 +91,7 @@ class VelocityRMS(FeatureTransformer):
         self.sampling_rate = sampling_rate
         self.channels = channels
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         band, nyquist = np.asarray(self.band_hz), self._require_rate("band_hz") / 2
         if band.shape != (2,) or not 0 < band[0] < band[1]:
             raise ValueError(

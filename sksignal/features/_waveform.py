@@ -1,11 +1,10 @@
 """A waveform's offset, level and shape, kept apart."""
 
-from typing import Any
-
 import numpy as np
 
 from sksignal.core import Block, FeatureTransformer
 from sksignal.dsp import amplitude_spectrum, finite_log
+from sksignal.utils import Channels
 
 OWN = (
     "mean",
@@ -58,7 +57,7 @@ class WaveformFeatures(FeatureTransformer):
     array([5., 0., 0., 0.])
     """
 
-    def __init__(self, *, channels: Any = None) -> None:
+    def __init__(self, *, channels: Channels = None) -> None:
         self.channels = channels
 
     def _follows_length(self) -> bool:

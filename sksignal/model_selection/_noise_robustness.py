@@ -11,6 +11,9 @@ from sksignal.model_selection._display import CurveDisplay
 from sksignal.model_selection._study import Study, name_models
 from sksignal.pipeline import WindowModel
 from sksignal.utils import (
+    LabelsLike,
+    Seed,
+    SignalsLike,
     as_generator,
     check_choice,
     check_choices,
@@ -27,8 +30,8 @@ LINE_STYLES = {"laplace": "-", "drift": "--", "both": "-."}
 
 def noise_robustness_curve(
     estimator: Any,
-    X: Any,
-    y: Any,
+    X: SignalsLike,
+    y: LabelsLike,
     *,
     levels: Iterable[float] | None = None,
     noises: Sequence[str] = ("laplace", "drift", "both"),
@@ -39,7 +42,7 @@ def noise_robustness_curve(
     params: Mapping[str, Any] | None = None,
     n_jobs: int | None = None,
     verbose: int = 0,
-    random_state: Any = None,
+    random_state: Seed = None,
 ) -> pd.DataFrame:
     """Train once per fold, then score its held-out windows under growing noise.
 
@@ -144,7 +147,13 @@ class NoiseRobustnessDisplay(CurveDisplay):
 
     @classmethod
     def from_estimator(
-        cls, estimator: Any, X: Any, y: Any, *, ax: Any = None, **options: Any
+        cls,
+        estimator: Any,
+        X: SignalsLike,
+        y: LabelsLike,
+        *,
+        ax: Any = None,
+        **options: Any,
     ) -> Self:
         """Run :func:`noise_robustness_curve` with these arguments, and plot it."""
         return cls(noise_robustness_curve(estimator, X, y, **options)).plot(ax)

@@ -10,14 +10,14 @@ from sklearn.utils.parallel import Parallel, delayed
 from sksignal.model_selection._display import CurveDisplay, mean_score
 from sksignal.model_selection._study import Study, name_models
 from sksignal.pipeline import WindowModel
-from sksignal.utils import check_count
+from sksignal.utils import LabelsLike, SignalsLike, check_count
 from sksignal.windowing import SlidingWindow
 
 
 def window_length_curve(
     estimator: Any,
-    X: Any,
-    y: Any,
+    X: SignalsLike,
+    y: LabelsLike,
     lengths: Iterable[int],
     *,
     target: float | None = None,
@@ -136,8 +136,8 @@ class WindowLengthDisplay(CurveDisplay):
     def from_estimator(
         cls,
         estimator: Any,
-        X: Any,
-        y: Any,
+        X: SignalsLike,
+        y: LabelsLike,
         lengths: Iterable[int],
         *,
         target: float | None = None,

@@ -1,7 +1,5 @@
 """A signal as the sum of its wavelet bands."""
 
-from typing import Any
-
 import numpy as np
 import pywt
 
@@ -13,7 +11,7 @@ from sksignal.core import (
     wavelet_level,
 )
 from sksignal.dsp import as_wavelet
-from sksignal.utils import check_choice, kernel
+from sksignal.utils import LabelsLike, check_choice, kernel
 
 
 class DWTBands(SignalTransformer):
@@ -75,7 +73,7 @@ class DWTBands(SignalTransformer):
         self.mode = mode
         self.sampling_rate = sampling_rate
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         check_choice(self.approximations, "approximations", ["last", "all", None])
         self.level_ = wavelet_level(windows, self.wavelet, self.level, self.mode)
         self._check_windows(windows)

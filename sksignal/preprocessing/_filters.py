@@ -6,7 +6,7 @@ import numpy as np
 
 from sksignal.core import Block, SignalTransformer, WindowArray
 from sksignal.dsp import band_sections, integrator_sections, run_sections, taper
-from sksignal.utils import check_count, check_number, parse_motion
+from sksignal.utils import LabelsLike, check_count, check_number, parse_motion
 
 MAX_ORDER = 20
 
@@ -110,7 +110,7 @@ class BandFilter(RecursiveFilter):
         """Whether the step may stand before the window on a stream."""
         return not self.zero_phase
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         low, high = self.low_hz, self.high_hz
         for name, edge in [("low_hz", low), ("high_hz", high)]:
             if edge is not None:
@@ -181,7 +181,7 @@ class Integrator(RecursiveFilter):
         self.low_hz = low_hz
         self.sampling_rate = sampling_rate
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         low_hz = self._check_edge(self.low_hz, "low_hz")
         self.sections_ = integrator_sections(low_hz, self._require_rate("low_hz"))
         motions = map(parse_motion, windows.units or [None] * windows.n_channels)

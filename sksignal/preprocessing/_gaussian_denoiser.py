@@ -1,12 +1,11 @@
 """Smoothing with a Gaussian kernel."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from sksignal.core import Block, SignalTransformer, WindowArray, require_length
-from sksignal.utils import check_choice, check_count, kernel
+from sksignal.utils import LabelsLike, check_choice, check_count, kernel
 
 # Which sample stands at position i outside a signal of n samples; -1 is a zero.
 EDGE_RULES = {
@@ -48,7 +47,7 @@ class GaussianDenoiser(SignalTransformer):
         self.radius = radius
         self.mode = mode
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         check_choice(self.mode, "mode", EDGE_RULES)
         radius = check_count(self.radius, "radius")
         self._check_windows(windows)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 
 from sksignal.core import Block, SignalTransformer, WindowArray
-from sksignal.utils import check_choice, check_count
+from sksignal.utils import LabelsLike, check_choice, check_count
 
 PHASE_UNITS = {"degrees": np.pi / 180, "radians": 1.0}
 # The FFT's value per sample for a sine whose line reads 1.
@@ -71,7 +71,7 @@ class InverseFFT(SignalTransformer):
         self.scaling = scaling
         self.sampling_rate = sampling_rate
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         for name in ("n_fft", "length"):
             if getattr(self, name) is not None:
                 check_count(getattr(self, name), name)

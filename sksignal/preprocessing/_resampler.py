@@ -6,7 +6,7 @@ import numpy as np
 
 from sksignal.core import Block, SignalTransformer, WindowArray
 from sksignal.dsp import polyphase_filter, resample, resampling_ratio
-from sksignal.utils import check_number, check_rate, same_rate
+from sksignal.utils import LabelsLike, SignalsLike, check_number, check_rate, same_rate
 
 MAX_UPSAMPLING = 1000
 
@@ -60,7 +60,7 @@ class Resampler(SignalTransformer):
     def _stated_rate(self) -> float | None:
         return check_rate(self.input_rate)
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         check_number(self.sampling_rate, "sampling_rate")
         check_number(self.min_rate or 1, "min_rate")
         is_pair = np.shape(self.edges) == (2,)
@@ -91,7 +91,7 @@ class Resampler(SignalTransformer):
                 "Check that both are in Hz."
             )
 
-    def _signals(self, X: Any, windows: WindowArray) -> Any:
+    def _signals(self, X: SignalsLike, windows: WindowArray) -> Any:
         self._check_windows(windows)
         ratios = self._ratios(windows)
         if windows.sampling_rate == self.sampling_rate and set(ratios) == {(1, 1)}:

@@ -1,7 +1,5 @@
 """Bring channels to a common scale."""
 
-from typing import Any
-
 import numpy as np
 
 from sksignal.core import (
@@ -11,7 +9,7 @@ from sksignal.core import (
     channel_moments,
     row_moments,
 )
-from sksignal.utils import check_choice
+from sksignal.utils import LabelsLike, check_choice
 
 
 class SignalScaler(SignalTransformer):
@@ -55,7 +53,7 @@ class SignalScaler(SignalTransformer):
         """Whether the step gives the same result on a stream."""
         return self.per == "channel"
 
-    def _fit(self, windows: WindowArray, y: Any) -> None:
+    def _fit(self, windows: WindowArray, y: LabelsLike | None) -> None:
         if check_choice(self.per, "per", ("channel", "signal")) == "channel":
             self.mean_, self.scale_ = self._shift_and_scale(*channel_moments(windows))
 

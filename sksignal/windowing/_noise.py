@@ -16,7 +16,15 @@ from sksignal.core import (
     in_form_of,
     row_moments,
 )
-from sksignal.utils import as_generator, check_count, check_number, kernel
+from sksignal.utils import (
+    LabelsLike,
+    Seed,
+    SignalsLike,
+    as_generator,
+    check_count,
+    check_number,
+    kernel,
+)
 
 
 class NoiseAugmenter(SignalOutputStep):
@@ -66,7 +74,7 @@ class NoiseAugmenter(SignalOutputStep):
         drift: float = 0.0,
         n_copies: int = 0,
         windows_per_recording: int | None = None,
-        random_state: Any = None,
+        random_state: Seed | np.random.Generator = None,
     ) -> None:
         self.laplace = laplace
         self.drift = drift
@@ -74,18 +82,18 @@ class NoiseAugmenter(SignalOutputStep):
         self.windows_per_recording = windows_per_recording
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: SignalsLike, y: LabelsLike | None = None) -> Self:
         """Learn the channels and the sampling rate of ``X``."""
         self._fit_input(X).check_finite()
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: SignalsLike) -> Any:
         """Return ``X`` as it is: test data gets no noise."""
         windows = self._check_input(X, reset=False)
         windows.check_finite()
         return self._unchanged(X, windows)
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: SignalsLike, y: LabelsLike | None = None) -> Any:
         """Return ``X`` with noise, in its own form or, with copies, as ``Windows``."""
         array = self._fit_input(X)
         noise = _Noise.create(self.laplace, self.drift, self.random_state)
@@ -109,7 +117,7 @@ class NoiseAugmenter(SignalOutputStep):
         array = array.take(rows).apply(replace(noise, only=is_copy))
         return replace(windows, array=array, has_copies=bool(is_copy.any()))
 
-    def _fit_input(self, X: Any) -> WindowArray:
+    def _fit_input(self, X: SignalsLike) -> WindowArray:
         _check_levels(self.laplace, self.drift)
         check_count(self.n_copies, "n_copies", minimum=0)
         if self.windows_per_recording is not None:
@@ -120,7 +128,11 @@ class NoiseAugmenter(SignalOutputStep):
 
 
 def add_noise(
-    X: Any, *, laplace: float = 0.05, drift: float = 0.0, random_state: Any = None
+    X: SignalsLike,
+    *,
+    laplace: float = 0.05,
+    drift: float = 0.0,
+    random_state: Seed | np.random.Generator = None,
 ) -> Any:
     """Return recordings or windows with Laplace noise and drift added.
 
@@ -170,7 +182,9 @@ class _Noise:
     only: np.ndarray | None = None  # which windows get noise, if not all
 
     @classmethod
-    def create(cls, laplace: float, drift: float, random_state: Any) -> "_Noise":
+    def create(
+        cls, laplace: float, drift: float, random_state: Seed | np.random.Generator
+    ) -> "_Noise":
         seed = as_generator(random_state).integers(2**63)
         return cls(float(laplace), float(drift), int(seed))
 

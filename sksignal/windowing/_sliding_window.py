@@ -1,12 +1,18 @@
 """Cut recordings into windows, without copying them."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from sksignal.core import SignalOutputStep, WindowArray, Windows, require_length
-from sksignal.utils import LABEL_RULES, check_choice, check_count
+from sksignal.utils import (
+    LABEL_RULES,
+    LabelsLike,
+    SignalsLike,
+    check_choice,
+    check_count,
+)
 
 
 class SlidingWindow(SignalOutputStep):
@@ -49,20 +55,20 @@ class SlidingWindow(SignalOutputStep):
         self.label = label
         self.cover = cover
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: SignalsLike, y: LabelsLike | None = None) -> Self:
         """Learn the channels and the sampling rate of the recordings ``X``."""
         self._check_recordings(X, reset=True)
         return self
 
-    def transform(self, X: Any) -> Windows:
+    def transform(self, X: SignalsLike) -> Windows:
         """Return the windows of the recordings ``X``."""
         return self._cut(self._check_recordings(X, reset=False))
 
-    def fit_transform(self, X: Any, y: Any = None) -> Windows:
+    def fit_transform(self, X: SignalsLike, y: LabelsLike | None = None) -> Windows:
         """Fit to ``X`` and return its windows."""
         return self._cut(self._check_recordings(X, reset=True))
 
-    def _check_recordings(self, X: Any, *, reset: bool) -> WindowArray:
+    def _check_recordings(self, X: SignalsLike, *, reset: bool) -> WindowArray:
         check_count(self.length, "length")
         check_count(self.length if self.step is None else self.step, "step")
         check_choice(self.label, "label", LABEL_RULES)

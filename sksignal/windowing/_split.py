@@ -1,16 +1,21 @@
 """Cut long recordings into shorter ones that cross-validation can split."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from sksignal.core import Recording, Windows, as_window_array
-from sksignal.utils import check_count, label_runs, warn_of_lost_classes
+from sksignal.utils import (
+    LabelsLike,
+    SignalsLike,
+    check_count,
+    label_runs,
+    warn_of_lost_classes,
+)
 
 
 def split_recordings(
-    X: Any, y: Any, *, length: int | None = None, gap: int = 0
+    X: SignalsLike, y: LabelsLike, *, length: int | None = None, gap: int = 0
 ) -> tuple[list, np.ndarray, np.ndarray]:
     """Cut recordings wherever the label changes, and to a length.
 
