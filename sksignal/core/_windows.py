@@ -81,7 +81,7 @@ class Windows:
         warn_of_lost_classes(rows, kept, "window")
         return kept
 
-    def has_sample_labels(self, y: LabelsLike) -> bool:
+    def has_sample_labels(self, y: LabelsLike | None) -> bool:
         """Tell whether ``y`` has a label per sample, not one per recording."""
         return self.array.has_sample_labels(y)
 
