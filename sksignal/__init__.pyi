@@ -12,12 +12,14 @@ from .diagnosis import StreamMonitor as StreamMonitor
 from .diagnosis import diagnose as diagnose
 from .features import ConditionNormalizer as ConditionNormalizer
 from .features import ConvolutionFeatures as ConvolutionFeatures
+from .features import CrossChannelFeatures as CrossChannelFeatures
 from .features import DWTFeatures as DWTFeatures
 from .features import FFTBandMean as FFTBandMean
 from .features import Flatten as Flatten
 from .features import IntervalFeatures as IntervalFeatures
 from .features import OrderFeatures as OrderFeatures
 from .features import PeakGaussianFeatures as PeakGaussianFeatures
+from .features import SpectralShapeFeatures as SpectralShapeFeatures
 from .features import TimeStatsFeatures as TimeStatsFeatures
 from .features import VelocityRMS as VelocityRMS
 from .features import WaveformFeatures as WaveformFeatures

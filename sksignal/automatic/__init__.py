@@ -1,6 +1,15 @@
 """Models that choose their own window and features."""
 
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
+from sksignal.automatic._forest import Forest
+from sksignal.automatic._logistic import Logistic
+from sksignal.automatic._recipe import choose_members
 from sksignal.automatic._signal_classifier import SignalClassifier
 
-__all__ = ["FamilyEnsembleClassifier", "SignalClassifier"]
+__all__ = [
+    "FamilyEnsembleClassifier",
+    "Forest",
+    "Logistic",
+    "SignalClassifier",
+    "choose_members",
+]

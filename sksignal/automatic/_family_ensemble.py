@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
+from sksignal.automatic._columns import distances, extent
+from sksignal.automatic._discriminants import LinearDiscriminant
 from sksignal.automatic._members import (
     class_scores,
     held_out_scores,
@@ -17,9 +16,9 @@ from sksignal.automatic._members import (
     seeded,
 )
 from sksignal.automatic._stacking import (
+    chance_of_surprise,
     evidence_weights,
     fit_weights,
-    group_folds,
     sample_rows,
 )
 from sksignal.core import SequenceClassifier, WindowArray
@@ -28,6 +27,7 @@ from sksignal.utils import (
     balance_weights,
     check_choices,
     check_count,
+    group_folds,
     model_steps,
     one_blas_thread,
 )
@@ -46,13 +46,18 @@ class FamilyEnsembleClassifier(SequenceClassifier):
     calibrate the probabilities, in which all classes count as equally common. In a
     single recording with a label per sample, each run of one label is a group.
 
+    The probabilities fall toward even odds for a window that lies further out than the
+    training data, and where few groups back them. After ``n`` groups of a class, the
+    next is unlike all of them once in ``n + 1`` times, so that share of the
+    probability is spread evenly. Neither changes a window's most probable class.
+
     Parameters
     ----------
     families : dict, optional
         ``{name: (transformer, [classifier, ...])}``. A transformer makes a table of
         signals and is fitted once, on all training windows. A classifier needs
-        ``decision_function`` or ``predict_proba``. The default is logistic regression
-        on standardised :class:`WaveformFeatures`.
+        ``decision_function`` or ``predict_proba``. The default is a shrunk linear
+        discriminant on :class:`WaveformFeatures`.
     preferred : str or sequence of str, optional
         The families to trust until validation says otherwise. By default, all.
     n_folds : int, default=5
@@ -72,7 +77,12 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         The fitted transformer of each family that is in use.
     members_ : list of (str, classifier)
         The fitted members that earned a weight, each with its family's name.
-    weights_ : ndarray of shape (n_members,)
+    weights_, scales_ : ndarray of shape (n_members,)
+        Each member's weight, and the usual size of its scores.
+    extents_ : dict
+        Each family's centre and spread, in which the training data lies within 1.
+    doubt_ : float
+        The share of the probability that is spread evenly over the classes.
     validation_ : dict
         The columns ``family``, ``model``, ``score`` and ``weight``, with a row for
         every member that was tried. The score is the balanced accuracy per window in
@@ -154,8 +164,10 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             self.members_ = [members[index] for index in kept]
             for name, classifier in self.members_:
                 classifier.fit(tables[name], codes)
-        self.weights_, self._scales = weights[kept], scales[kept]
+        self.weights_, self.scales_ = weights[kept], scales[kept]
         self.transformers_ = {name: transformers[name] for name, _ in self.members_}
+        self.extents_ = {name: extent(tables[name]) for name in self.transformers_}
+        self.doubt_ = chance_of_surprise(codes, groups)
         totals: dict[str, Any] = dict.fromkeys(self.transformers_, 0.0)
         for (name, model), weight in zip(self.members_, self.weights_, strict=True):
             share = weight / self.weights_.sum()
@@ -164,9 +176,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
 
     def _check_families(self) -> Mapping[str, tuple[Any, Sequence[Any]]]:
         if self.families is None:
-            model = LogisticRegression(class_weight="balanced")
-            features = make_pipeline(WaveformFeatures(), StandardScaler())
-            return {"waveform": (features, [model])}
+            return {"waveform": (WaveformFeatures(), [LinearDiscriminant()])}
         match list(self.families.values()) if hasattr(self.families, "values") else []:
             case [_, *_] as entries if all(map(_is_family, entries)):
                 return self.families
@@ -222,9 +232,19 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             for index, (name, model) in enumerate(self.members_):
                 scores = class_scores(model, tables[name], len(self.classes_))
                 # The arcsinh keeps a linear model far from its data from ruling alone.
-                scores = np.arcsinh(scores / self._scales[index])
+                scores = np.arcsinh(scores / self.scales_[index])
                 logits[rows] += self.weights_[index] * scores
-        return softmax(logits, axis=1)
+            logits[rows] /= self._remoteness(tables)[:, np.newaxis]
+        proba = softmax(logits, axis=1)
+        return proba + self.doubt_ * (1 / len(self.classes_) - proba)
+
+    def _remoteness(self, tables: dict[str, np.ndarray]) -> np.ndarray:
+        """Return how many times further out than the training data each row lies."""
+        squares = {
+            name: distances(tables[name], *self.extents_[name]) for name in tables
+        }
+        by_member = [squares[name] for name, _ in self.members_]
+        return np.sqrt(np.fmax(np.average(by_member, 0, self.weights_), 1))
 
     @property
     def feature_names_(self) -> np.ndarray:

@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from sksignal.automatic._screening import BestColumns, separation
+from sksignal.automatic._columns import separation
+from sksignal.automatic._forest import Forest
 
 FOLD_TREES = 0.25  # the share of a forest that is enough to judge it by
 
@@ -31,7 +32,7 @@ def held_out_scores(
     """Score each fold's test rows by a model of its training rows."""
     model = clone(model)
     last = model[-1] if isinstance(model, Pipeline) else model
-    if hasattr(last, "oob_score"):
+    if isinstance(last, Forest) or hasattr(last, "oob_score"):
         last.set_params(n_estimators=int(np.ceil(FOLD_TREES * last.n_estimators)))
     return np.concatenate(
         [
@@ -57,10 +58,6 @@ def class_scores(model: Any, table: np.ndarray, n_classes: int) -> np.ndarray:
 
 def importances(model: Any, table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Return each column's share in a fitted member."""
-    if isinstance(model, Pipeline) and isinstance(model[0], BestColumns):
-        shares, used = np.zeros(table.shape[1]), model[0].columns_
-        shares[used] = importances(model[-1], table[:, used], codes)
-        return shares
     if hasattr(model, "feature_importances_"):
         return model.feature_importances_
     if hasattr(model, "coef_"):

@@ -3,22 +3,21 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.pipeline import make_pipeline
 
+from sksignal.automatic._discriminants import KernelDiscriminant, LinearDiscriminant
 from sksignal.automatic._faults import fault_evidence
-from sksignal.automatic._screening import BestColumns
+from sksignal.automatic._forest import Forest
+from sksignal.automatic._logistic import Logistic
 from sksignal.automatic._survey import Survey
 from sksignal.features import (
     ConditionNormalizer,
     ConvolutionFeatures,
+    CrossChannelFeatures,
     FFTBandMean,
     IntervalFeatures,
     OrderFeatures,
+    SpectralShapeFeatures,
     WaveformFeatures,
 )
 from sksignal.preprocessing import Envelope
@@ -29,13 +28,8 @@ PIECES = 4  # windows in a steady recording, or in a run of one label
 STEADY_LENGTHS = (16, 2**14)  # unless the revolutions need more
 REVOLUTIONS = 64  # in a window, so that a bin is under 1 % of a fault order
 HIGHEST_ORDER = 16
-FINE_LENGTH = 4096  # past it, one even band may hold several of the shaft's lines
-MAX_WINDOWS = 5000  # that the ensemble trains on
-FAULT_EVIDENCE = 20  # independent examples that the training windows count as
 FASTEST_KNOCK_HZ = 500  # where no speed is known: order 16 at 1875 rpm
 MIN_KNOCK_BANDS = 8
-
-Family = tuple[Any, list]
 
 
 def choose_window(
@@ -59,80 +53,55 @@ def choose_window(
     return SlidingWindow(length, step, cover=True)
 
 
-def choose_families(
-    survey: Survey, window: SlidingWindow, fault_orders: Any, n_trees: int
-) -> dict[str, Family]:
-    """Return the features and the models to try on these windows."""
+def choose_features(
+    survey: Survey, window: SlidingWindow, fault_orders: Any
+) -> dict[str, Any]:
+    """Return a transformer for each family of features that these windows allow."""
     length, n_channels = window.length, survey.recordings.n_channels
-    forest = ExtraTreesClassifier(n_trees, class_weight="balanced")
-    linear = LogisticRegression(C=0.3, class_weight="balanced", tol=1e-3, max_iter=1000)
-    # A taper would blank out the start and the end of a cycle.
-    bands = FFTBandMean(
-        max(min(128, 1024 // n_channels, length // 4), 1),
-        window=None if survey.is_cycle else "hann",
-        log=True,
-    )
-    # A Gaussian kernel and wide splits need few columns, as only the waveform has.
-    kernel = SVC(C=10, class_weight="balanced")
-    wide = clone(forest).set_params(max_features=0.5)
-    families: dict[str, Family] = {
-        "waveform": (_normalized(WaveformFeatures(), survey), [wide, linear, kernel]),
-        "spectrum": (_normalized(bands, survey), [forest, linear]),
+    steps: dict[str, Any] = {
+        "waveform": WaveformFeatures(),
+        # A taper would blank out the start and the end of a cycle.
+        "spectrum": FFTBandMean(
+            max(min(128, 1024 // n_channels, length // 4), 1),
+            window=None if survey.is_cycle else "hann",
+            log=True,
+        ),
+        "texture": SpectralShapeFeatures(),
     }
+    if n_channels > 1:
+        steps["channels"] = CrossChannelFeatures()
     if (orders := _shaft_orders(survey.turns, length)) is not None:
-        families["orders"] = _normalized(orders, survey), [forest, linear]
-    elif (rate := survey.recordings.sampling_rate) and length > FINE_LENGTH:
-        families["octaves"] = (
-            _normalized(_octaves(rate, length), survey),
-            [forest, linear],
-        )
+        steps["orders"] = orders
+    steps = {name: _normalized(step, survey) for name, step in steps.items()}
 
     if fault_orders is not None:
-        # These columns share one scale, on which standardising would only lift noise.
         evidence = fault_evidence(check_orders(fault_orders), survey.turns, length)
-        # A part's windows are alike, so more of them must not loosen the penalty.
-        n_windows = ((survey.recordings.lengths - length) // window.step + 1).sum()
-        strength = FAULT_EVIDENCE / np.clip(n_windows, 1, MAX_WINDOWS)
-        model = LogisticRegression(C=float(strength), class_weight="balanced")
-        families["faults"] = evidence, [model]
-        return families
+        return steps | {"faults": evidence}
     if (knocks := _knocks(survey, length)) is not None:
-        families["envelope"] = _scaled(knocks), [forest, linear]
+        steps["envelope"] = knocks
     if survey.is_cycle and length > survey.recordings.lengths.min() / 2:
-        families |= _cycle_families(n_trees)
-    return families
+        steps |= {"intervals": IntervalFeatures(), "shapes": ConvolutionFeatures()}
+    return steps
 
 
-def _cycle_families(n_trees: int) -> dict[str, Family]:
-    """Return the families that tell what happens when."""
-    ridge = RidgeClassifierCV(np.logspace(0, 4, 9).tolist(), class_weight="balanced")
-    forest = ExtraTreesClassifier(n_trees, class_weight="balanced")
-    wide = clone(forest).set_params(max_features=0.2)
-    # A late valve shows in a few columns of thousands, which a forest seldom draws.
-    screened = [_screened(wide, 256), _screened(ridge, 512)]
-    return {
-        "intervals": (_scaled(IntervalFeatures()), [forest, *screened]),
-        "shapes": (_scaled(ConvolutionFeatures()), [ridge]),
-    }
+def choose_members(family: str, n_trees: int) -> list:
+    """Return the classifiers to try on a family of features."""
+    if family == "faults":
+        # These columns share one scale, on which standardising would only lift noise.
+        return [Logistic()]
+    members = [Forest(n_trees), LinearDiscriminant()]
+    # A Gaussian kernel needs few columns, as only the waveform has.
+    return [*members, KernelDiscriminant()] if family == "waveform" else members
 
 
-def _screened(model: Any, n_columns: int) -> Pipeline:
-    return make_pipeline(BestColumns(n_columns), model)
-
-
-def _scaled(features: Any) -> Pipeline:
-    """Standardise for trees too: they take a range under 1e-7 for a constant."""
-    return make_pipeline(features, StandardScaler(copy=False))
-
-
-def _normalized(features: Any, survey: Survey) -> Pipeline:
-    if survey.varying:
-        features = ConditionNormalizer(
-            features,
-            conditions=survey.varying,
-            append_conditions=survey.classes_share_conditions(),
-        )
-    return _scaled(features)
+def _normalized(features: Any, survey: Survey) -> Any:
+    if not survey.varying:
+        return features
+    return ConditionNormalizer(
+        features,
+        conditions=survey.varying,
+        append_conditions=survey.classes_share_conditions(),
+    )
 
 
 def _shaft_orders(turns: np.ndarray, length: int) -> OrderFeatures | None:
@@ -149,12 +118,6 @@ def _shaft_orders(turns: np.ndarray, length: int) -> OrderFeatures | None:
         bands=np.linspace(0, highest, n_bands + 1).tolist(),
         log=True,
     )
-
-
-def _octaves(rate: float, length: int) -> FFTBandMean:
-    """Return bands that widen with the frequency, from two bins up."""
-    edges = np.unique(2 * np.geomspace(1, length // 4, 96).round()) * rate / length
-    return FFTBandMean(edges=edges.tolist(), window="hann", log=True)
 
 
 def _knocks(survey: Survey, length: int) -> Any:

@@ -1,6 +1,5 @@
 """One strong default, from recordings to a diagnosis."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
 from sksignal.automatic._rates import choose_resampler
-from sksignal.automatic._recipe import MAX_WINDOWS, choose_families, choose_window
+from sksignal.automatic._recipe import choose_features, choose_members, choose_window
 from sksignal.automatic._survey import Survey
 from sksignal.core import (
     SignalStep,
@@ -19,6 +18,7 @@ from sksignal.core import (
     as_window_array,
     require_length,
 )
+from sksignal.exceptions import DataWarning, warn
 from sksignal.pipeline import SignalPipeline
 from sksignal.utils import check_count
 
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STUB = 0.1  # of the median length: a recording under it cramps the window of all
-SPEED_REACH = 3  # the factor past the trained speeds from which an answer is a guess
 
 
 class SignalClassifier(ClassifierMixin, SignalStep):
@@ -36,22 +35,24 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     family of features that the data allows, and weights them by how well they do on
     groups that they were not trained on:
 
-    ============= ========================== =========================================
-    Family        Step                       Tried
-    ============= ========================== =========================================
-    ``waveform``  :class:`WaveformFeatures`  always
-    ``spectrum``  :class:`FFTBandMean`       always
-    ``orders``    :class:`OrderFeatures`     with a sampling rate and ``rpm``
-    ``octaves``   bands that widen           with a rate alone, on long windows
-    ``faults``    orders of envelopes        with ``fault_orders``, and trusted first
-    ``envelope``  bands of the envelope      without them, from a rate of 2 kHz
-    ``intervals`` :class:`IntervalFeatures`  without them, if short or lined up
-    ``shapes``    ``ConvolutionFeatures``    likewise
-    ============= ========================== =========================================
+    ============= ============================== =====================================
+    Family        Step                           Tried
+    ============= ============================== =====================================
+    ``waveform``  :class:`WaveformFeatures`      always
+    ``spectrum``  :class:`FFTBandMean`           always
+    ``texture``   :class:`SpectralShapeFeatures` always
+    ``channels``  :class:`CrossChannelFeatures`  with several channels
+    ``orders``    :class:`OrderFeatures`         with a sampling rate and ``rpm``
+    ``faults``    orders of envelopes            with fault orders, and trusted first
+    ``envelope``  bands of the envelope          without them, from a rate of 2 kHz
+    ``intervals`` :class:`IntervalFeatures`      without them, if short or lined up
+    ``shapes``    :class:`ConvolutionFeatures`   likewise
+    ============= ============================== =====================================
 
     If conditions such as the speed vary, :class:`ConditionNormalizer` takes their
-    trend out of the first four. The probabilities are calibrated in the inner folds,
-    and treat all classes as equally common.
+    trend out of the first five. The probabilities are calibrated in the inner folds,
+    and treat all classes as equally common. They fall toward even odds where few groups
+    back them, and for a recording that is far from the training data.
 
     Parameters
     ----------
@@ -78,8 +79,7 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         it to change what was chosen.
     window_length_ : int
     rpm_range_ : ndarray of shape (2,) or None
-        The lowest and highest speed in training, if known. Predictions warn of a
-        speed that is more than three times lower or higher.
+        The lowest and highest speed in training, if known.
     feature_names_ : ndarray of shape (n_features,)
         The features in use, each as ``family__channel_feature``.
     feature_importances_ : ndarray of shape (n_features,)
@@ -163,10 +163,13 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         if groups is None:
             groups = survey.likely_parts() if has_faults else survey.operating_points()
         window = choose_window(survey, self.window_length, has_faults)
+        features = choose_features(survey, window, self.fault_orders)
         ensemble = FamilyEnsembleClassifier(
-            choose_families(survey, window, self.fault_orders, n_estimators),
+            {
+                name: (step, choose_members(name, n_estimators))
+                for name, step in features.items()
+            },
             preferred="faults" if has_faults else None,
-            max_windows=MAX_WINDOWS,
             sampling_rate=self.sampling_rate_,
             random_state=self.random_state,
         )
@@ -211,37 +214,21 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         fix = "Fit with a shorter window_length, or leave that recording out."
         if recordings.sampling_rate == self.sampling_rate_:
             require_length(recordings, length, f"window_length_={length}", fix)
-        self._warn_of_speeds(recordings)
         return self.pipeline_
 
     def _warn_of_gaps(self, survey: Survey) -> None:
         """Warn where one poor recording would cost all of them something."""
         for name, index in survey.incomplete.items():
-            warnings.warn(
+            warn(
                 f"Recording {index} has no condition {name!r}, so it is ignored in all "
                 "recordings. Fill it in, or drop the recordings that lack it.",
-                stacklevel=3,
+                DataWarning,
             )
         lengths = survey.recordings.lengths
         if self.window_length is None and lengths.min() < STUB * np.median(lengths):
-            warnings.warn(
+            warn(
                 f"Recording {lengths.argmin()} has only {lengths.min()} samples, where "
                 f"most have {np.median(lengths):.0f} or more, and the window must fit "
                 "it. Drop such short recordings, or set window_length.",
-                stacklevel=3,
-            )
-
-    def _warn_of_speeds(self, recordings: WindowArray) -> None:
-        known = recordings.conditions
-        if self.rpm_range_ is None or not known or any("rpm" not in c for c in known):
-            return
-        rpm, (low, high) = np.abs(recordings.condition("rpm")), self.rpm_range_
-        is_far = (rpm < low / SPEED_REACH) | (rpm > high * SPEED_REACH)
-        if is_far.any():
-            warnings.warn(
-                f"Recording {is_far.argmax()} turns at {rpm[is_far][0]:g} rpm, but the "
-                f"model was trained from {low:g} to {high:g} rpm, so its answer is a "
-                "guess. Check the unit, leave out a machine at rest, or train on such "
-                "speeds.",
-                stacklevel=4,
+                DataWarning,
             )

@@ -1,6 +1,4 @@
-"""The rows and folds that an ensemble validates on, and the weights that follow."""
-
-from collections.abc import Iterator
+"""The rows that an ensemble validates on, and the weights that follow."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,7 +6,7 @@ from scipy.special import log_softmax
 
 from sksignal.utils import balance_weights
 
-PRIOR_STRENGTH = 1.0  # in groups: how much evidence it takes to move a weight
+PRIOR_STRENGTH = 0.5  # in groups: how much evidence it takes to move a weight
 FAINT = 0.01
 
 
@@ -22,32 +20,18 @@ def sample_rows(codes: np.ndarray, most: int, rng: np.random.RandomState) -> np.
     return np.sort(np.concatenate(kept))
 
 
-def group_folds(
-    codes: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.RandomState
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield folds of whole groups that hold out no class that they do not train on.
-
-    scikit-learn's splitters refuse the small classes that are common here.
-    """
-    counts = np.zeros((groups.max() + 1, codes.max() + 1))
-    np.add.at(counts, (groups, codes), 1)
-    # Dealing the groups out in the order of their main class stratifies the folds.
-    order = np.lexsort([rng.rand(len(counts)), counts.argmax(axis=1)])
-    fold_of_row = (order.argsort() % n_folds)[groups]
-    for fold in range(n_folds):
-        train = np.flatnonzero(fold_of_row != fold)
-        known = np.unique(codes[train])
-        test = np.flatnonzero((fold_of_row == fold) & np.isin(codes, known))
-        if len(known) > 1 and len(test):
-            yield train, test
-
-
 def evidence_weights(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Weight windows so that a class in a group counts once, and classes equally."""
     _, cells, sizes = np.unique(
         np.c_[groups, codes], axis=0, return_inverse=True, return_counts=True
     )
     return balance_weights(codes, "balanced", 1 / sizes[cells.ravel()])
+
+
+def chance_of_surprise(codes: np.ndarray, groups: np.ndarray) -> float:
+    """Return the chance that a new group is the most extreme of its class so far."""
+    n_groups = np.bincount(np.unique(np.c_[codes, groups], axis=0)[:, 0])
+    return float(np.mean(1 / (n_groups + 1)))
 
 
 def fit_weights(

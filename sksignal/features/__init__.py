@@ -3,6 +3,7 @@
 from sksignal.features._bearing_orders import bearing_orders
 from sksignal.features._condition_normalizer import ConditionNormalizer
 from sksignal.features._convolution import ConvolutionFeatures
+from sksignal.features._cross_channel import CrossChannelFeatures
 from sksignal.features._dwt import DWTFeatures
 from sksignal.features._fft_bands import FFTBandMean
 from sksignal.features._flatten import Flatten
@@ -14,6 +15,7 @@ from sksignal.features._recorded_orders import (
     recorded_orders,
     shared_order_names,
 )
+from sksignal.features._spectral_shape import SpectralShapeFeatures
 from sksignal.features._time_stats import TimeStatsFeatures
 from sksignal.features._velocity import VelocityRMS, iso_zone
 from sksignal.features._waveform import WaveformFeatures
@@ -21,12 +23,14 @@ from sksignal.features._waveform import WaveformFeatures
 __all__ = [
     "ConditionNormalizer",
     "ConvolutionFeatures",
+    "CrossChannelFeatures",
     "DWTFeatures",
     "FFTBandMean",
     "Flatten",
     "IntervalFeatures",
     "OrderFeatures",
     "PeakGaussianFeatures",
+    "SpectralShapeFeatures",
     "TimeStatsFeatures",
     "VelocityRMS",
     "WaveformFeatures",

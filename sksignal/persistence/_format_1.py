@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sksignal.persistence._archive import Members
+from sksignal.persistence._format_1_automatic import convert_members, keep_probabilities
 from sksignal.persistence._names import is_ours
 from sksignal.persistence._parts import attributes_of, parts_of
 from sksignal.persistence._scikit_learn import upgrade_estimators
@@ -69,6 +70,8 @@ MIGRATIONS: dict[str, list[Step]] = {
         drop("_lengths", "_n_features"),
         add_fitted(segment_length_=None),
     ],
+    "FamilyEnsembleClassifier": [rename(_scales="scales_"), keep_probabilities],
+    "SignalClassifier": [convert_members],
     "SlidingWindow": [add(cover=False)],
     "Envelope": [add_fitted(handicaps_=0.0)],
     "ShallowNetwork": [add(min_gradient=0.0)],

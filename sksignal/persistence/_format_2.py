@@ -31,9 +31,6 @@ _MODEL = "model.json"
 _OUTPUT = "_sklearn_output_config"
 _REQUESTS = "_metadata_request"
 _CALLBACKS = "_skl_callbacks"
-_STILL_PRIVATE = {
-    "_scales",
-}
 
 
 class Writer:
@@ -104,7 +101,7 @@ class Writer:
                 entry["output"] = value
             elif key == _REQUESTS:
                 entry["requests"] = _requests_of(model)
-            elif key in _STILL_PRIVATE or not (key[0] == "_" or is_derived(model, key)):
+            elif not (key[0] == "_" or is_derived(model, key)):
                 entry["attributes"][key] = self.encode(value)
 
     def _add_object(self, value: Any) -> None:

@@ -23,7 +23,7 @@ from sksignal.utils._parameters import (
 from sksignal.utils._parts import model_steps, parts, with_parts
 from sksignal.utils._rates import RATE_TOLERANCE, check_rate, same_rate
 from sksignal.utils._response import follows_scores, labels_from_scores, score_method
-from sksignal.utils._splitting import hold_out, split_by_cv
+from sksignal.utils._splitting import group_folds, hold_out, split_by_cv
 from sksignal.utils._time_axis import stretch_labels, stretch_series
 from sksignal.utils._training import as_generator, balance_weights
 from sksignal.utils._typing import Channels, LabelsLike, Seed, SignalsLike
@@ -49,6 +49,7 @@ __all__ = [
     "check_rate",
     "check_units",
     "follows_scores",
+    "group_folds",
     "hold_out",
     "is_per_sample",
     "kernel",

@@ -54,8 +54,7 @@ def hold_out(
     codes = np.unique(y, return_inverse=True)[1]
     members = np.arange(len(y)) if groups is None else np.asarray(groups)
     members = np.unique(members, return_inverse=True)[1]
-    counts = np.zeros((members.max() + 1, codes.max() + 1))
-    np.add.at(counts, (members, codes), 1)
+    counts = _class_counts(codes, members)
 
     total = counts.sum(axis=0)
     lacking, left = fraction * total, total.copy()
@@ -79,3 +78,29 @@ def hold_out(
             FitWarning,
         )
     return np.flatnonzero(~is_held[members]), np.flatnonzero(is_held[members])
+
+
+def group_folds(
+    codes: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.RandomState
+) -> Iterator[Fold]:
+    """Yield folds of whole groups that hold out no class that they do not train on.
+
+    scikit-learn's splitters refuse the small classes that are common here.
+    """
+    counts = _class_counts(codes, groups)
+    # Dealing the groups out in the order of their main class stratifies the folds.
+    order = np.lexsort([rng.rand(len(counts)), counts.argmax(axis=1)])
+    fold_of_row = (order.argsort() % n_folds)[groups]
+    for fold in range(n_folds):
+        train = np.flatnonzero(fold_of_row != fold)
+        known = np.unique(codes[train])
+        test = np.flatnonzero((fold_of_row == fold) & np.isin(codes, known))
+        if len(known) > 1 and len(test):
+            yield train, test
+
+
+def _class_counts(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Count the rows as ``(groups, classes)``."""
+    counts = np.zeros((groups.max() + 1, codes.max() + 1))
+    np.add.at(counts, (groups, codes), 1)
+    return counts

@@ -4,13 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import softmax
-from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from sksignal import FamilyEnsembleClassifier, TimeStatsFeatures
-from sksignal.automatic._screening import BestColumns, separation
-from sksignal.automatic._stacking import fit_weights, group_folds, sample_rows
+from sksignal.automatic._stacking import fit_weights, sample_rows
+from sksignal.utils import group_folds
 
 FAMILIES = {
     "fault": (TimeStatsFeatures(["mean"], channels=[0]), [LogisticRegression()]),
@@ -68,13 +67,6 @@ def test_sampling_spares_rare_classes():
     codes = np.repeat([0, 1, 2], [500, 10, 300])
     rows = sample_rows(codes, 100, np.random.RandomState(0))
     assert np.bincount(codes[rows]).tolist() == [45, 10, 45]
-
-
-def test_screening_ranks_as_the_f_statistic_does():
-    table, codes = np.random.default_rng(0).normal(size=(30, 20)), np.arange(30) % 3
-    share, F = separation(table, codes), f_classif(table, codes)[0]
-    assert_allclose(share / (1 - share) * 27 / 2, F)
-    assert set(BestColumns(3).fit(table, codes).columns_) == set(np.argsort(F)[-3:])
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,6 @@ from sksignal import (
     save_model,
     window_scorer,
 )
-from sksignal.persistence._format_2 import _STILL_PRIVATE
 from sksignal.persistence._names import find_model
 from sksignal.persistence._parts import parts_of
 
@@ -112,9 +111,7 @@ def unsaved_state(model):
 def test_every_public_estimator_is_its_public_state(name, path):
     model, X = case(name)
     loaded = check_round_trip(fit(model, X), path, X)
-    assert not {
-        n for n in unsaved_state(model) if n.split(".")[1] not in _STILL_PRIVATE
-    }
+    assert not set(unsaved_state(model))
 
     # Anything but plain data would have gone to skops, under a name that may change.
     foreign = re.findall(

@@ -1,0 +1,107 @@
+"""The floor, the lines and the impacts of a spectrum, whatever its level."""
+
+from itertools import pairwise
+
+import numpy as np
+import scipy.fft
+
+from sksignal.core import Block, FeatureTransformer, WindowArray
+from sksignal.dsp import amplitude_spectrum
+from sksignal.utils import Channels, check_count
+
+ROUNDING = 1e-8  # of the mean power: keeps rounding error out of the logarithms
+SPLITS = (4, 16)  # the numbers of even bands whose envelopes are described
+MIN_ENVELOPE = 16  # samples
+
+
+class SpectralShapeFeatures(FeatureTransformer):
+    """The noise floor, tonality and spectral kurtosis by band, free of the level.
+
+    A change of speed moves a machine's lines, and with them the mean of each band. The
+    floor between the lines follows the resonances, which stay where they are. No
+    column changes with a sensor's gain or offset.
+
+    ================= ==============================================================
+    ``floor``         mean of the log power in a band, less that of all bands
+    ``tonality``      log of its mean power, less the mean of the log: lines raise it
+    ``log_kurtosis``  mean of ``e**4``, where ``e`` is a band's envelope over its RMS
+    ``log_mean_abs``  mean of ``e``: impacts lower it, and a single spike hardly does
+    ================= ==============================================================
+
+    The first two use bands that widen with the root of the frequency. The others use
+    4 and 16 even bands, as far as each holds 16 FFT bins. A name gives its band in Hz
+    or, without a sampling rate, in cycles per sample.
+
+    Parameters
+    ----------
+    n_bands : int, default=32
+        The most bands for the floor and the tonality. A short signal gets fewer.
+    channels : sequence of int or str, optional
+        The channels to use. By default, all.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sksignal import Recording, SpectralShapeFeatures
+    >>> noise = np.random.default_rng(0).normal(size=1000)
+    >>> hum = np.sin(2 * np.pi * 50 * np.arange(1000) / 1000)
+    >>> shape = SpectralShapeFeatures(4).set_output(transform="pandas")
+    >>> table = shape.fit_transform([Recording(noise + hum, sampling_rate=1000)])
+    >>> table.filter(like="tonality").iloc[0].idxmax()
+    'ch0_tonality_41-137Hz'
+    """
+
+    def __init__(self, n_bands: int = 32, *, channels: Channels = None) -> None:
+        self.n_bands = n_bands
+        self.channels = channels
+
+    def _fit(self, windows: WindowArray, y: object) -> None:
+        check_count(self.n_bands, "n_bands")
+
+    def _follows_length(self) -> bool:
+        return True
+
+    def _bands(self, length: int) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Return the edges of the widening bands and of each split, in FFT bins."""
+        n_bins = length // 2
+        edges = np.linspace(1, np.sqrt(n_bins + 1), self.n_bands + 1) ** 2
+        edges = np.unique([*(edges[:-1].round().astype(int) // 2 * 2 + 1), n_bins + 1])
+        splits = [n for n in SPLITS if n_bins // n >= MIN_ENVELOPE]
+        widths = [scipy.fft.prev_fast_len(n_bins // n) for n in splits]
+        even = [1 + w * np.arange(n + 1) for n, w in zip(splits, widths, strict=True)]
+        return edges[edges <= n_bins + 1], even
+
+    def _feature_names(self) -> list[str]:
+        length, rate = self.segment_length_ or 1, self.sampling_rate_
+        edges, even = self._bands(length)
+        kinds = [("floor", edges), ("tonality", edges)]
+        kinds += [(name, e) for e in even for name in ("log_kurtosis", "log_mean_abs")]
+        return [
+            f"{name}_{low:.5g}-{high:.5g}{'Hz' if rate else ''}"
+            for name, bins in kinds
+            for low, high in pairwise(np.minimum(bins / length, 0.5) * (rate or 1))
+        ]
+
+    def _compute(self, block: Block) -> np.ndarray:
+        edges, even = self._bands(block.length)
+        z = block.data - block.data[..., :1]
+        z -= z.mean(axis=-1, keepdims=True)
+        size = np.sqrt(np.vecdot(z, z))[..., np.newaxis]
+        z = (z / np.where(size > 0, size, 1)).astype(np.float32, copy=False)
+
+        def band_means(values: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(values, edges[:-1], axis=-1) / np.diff(edges)
+
+        power = (amplitude_spectrum(z, window="hann") * block.length) ** 2 + ROUNDING
+        floor = band_means(np.log(power))
+        columns = [floor - floor.mean(axis=-1, keepdims=True)]
+        columns.append(np.log(band_means(power)) - floor)
+        spectrum = scipy.fft.rfft(z) if even else z
+        for bins in even:
+            bands = spectrum[..., 1 : bins[-1]].reshape(*z.shape[:2], len(bins) - 1, -1)
+            envelopes = np.abs(scipy.fft.ifft(bands, norm="ortho")) + ROUNDING**0.5
+            squares = envelopes * envelopes
+            mean = squares.mean(axis=-1)
+            columns.append(np.log((squares * squares).mean(axis=-1) / mean**2))
+            columns.append(np.log(envelopes.mean(axis=-1) / np.sqrt(mean)))
+        return np.concatenate(columns, axis=-1)
