@@ -54,6 +54,8 @@ from .preprocessing import Integrator as Integrator
 from .preprocessing import InverseFFT as InverseFFT
 from .preprocessing import Resampler as Resampler
 from .preprocessing import SignalScaler as SignalScaler
+from .reporting import SpectrumDisplay as SpectrumDisplay
+from .reporting import audit as audit
 from .windowing import NoiseAugmenter as NoiseAugmenter
 from .windowing import SlidingWindow as SlidingWindow
 from .windowing import add_noise as add_noise

@@ -23,6 +23,7 @@ ORDER = [
     "diagnosis",
     "model_selection",
     "io",
+    "reporting",
     "persistence",
     "datasets",
     "papers",

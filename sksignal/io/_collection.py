@@ -9,11 +9,9 @@ import pandas as pd
 from sksignal.core import Recording
 from sksignal.exceptions import DataWarning, warn
 from sksignal.io._cells import tidy
+from sksignal.io._copies import find_copies
 from sksignal.io._piece import Piece
 from sksignal.utils import same_rate
-
-# Of a channel's range. A copy that was saved with fewer digits is still a copy.
-_COPY_TOLERANCE = 1e-4
 
 
 def check_duplicates(duplicates: str) -> None:
@@ -30,7 +28,8 @@ def collect(
     _forget_own_clocks([piece.recording for piece in pieces])
     if not keep_channels:
         pieces = _set_codes_apart(pieces)
-    copies = {} if duplicates == "keep" else _find_copies(pieces)
+    recordings, probes = [p.recording for p in pieces], [p.probe for p in pieces]
+    copies = {} if duplicates == "keep" else find_copies(recordings, probes)
     for copy, original in copies.items():
         pair = f"{pieces[copy].source} has the samples of {pieces[original].source}"
         if labels is not None and not np.array_equal(labels[copy], labels[original]):
@@ -46,7 +45,7 @@ def collect(
             )
     kept = [i for i in range(len(pieces)) if i not in copies]
     codes = pd.DataFrame([pieces[i].codes for i in kept], kept)
-    return [pieces[i].recording for i in kept], codes
+    return [recordings[i] for i in kept], codes
 
 
 def _match_channels(pieces: list[Piece]) -> None:
@@ -131,36 +130,3 @@ def _set_codes_apart(pieces: list[Piece]) -> list[Piece]:
         )
         for piece in pieces
     ]
-
-
-def _find_copies(pieces: list[Piece]) -> dict[int, int]:
-    """Map each copy to its original. Only pairs whose probes agree are read in full."""
-    sums = np.array([piece.probe.sum() for piece in pieces])
-    order = np.argsort(sums)
-    ranked = sums[order]
-    copies: dict[int, int] = {}
-    for i, piece in enumerate(pieces):
-        reach = _tolerance(piece.probe).sum() * piece.probe.shape[1]
-        low, high = np.searchsorted(ranked, [sums[i] - reach, sums[i] + reach * 1.01])
-        # Flat recordings, whose reach is zero, are alike without being copies.
-        for j in np.sort(order[low:high]).tolist():
-            other = pieces[j]
-            if (
-                j < i
-                and j not in copies
-                and other.recording.shape == piece.recording.shape
-                and _agree(piece.probe, other.probe)
-                and _agree(piece.recording.data, other.recording.data)
-            ):
-                copies[i] = j
-                break
-    return copies
-
-
-def _tolerance(samples: np.ndarray) -> np.ndarray:
-    high, low = (end.reduce(samples, axis=1) for end in (np.fmax, np.fmin))
-    return _COPY_TOLERANCE * np.nan_to_num(high.astype(float) - low)[:, np.newaxis]
-
-
-def _agree(first: np.ndarray, second: np.ndarray) -> bool:
-    return np.allclose(first, second, 0, _tolerance(first), equal_nan=True)

@@ -1,0 +1,100 @@
+"""Recordings with their labels and groups, checked once for all that reports on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import type_of_target
+
+from sksignal.core import Recording, as_window_array, condition_key, is_list
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Recordings, and a label and a group for each if there are any."""
+
+    recordings: list[Recording]
+    y: np.ndarray | None
+    groups: np.ndarray | None
+
+    @classmethod
+    def of(cls, X: Any, y: Any = None, groups: Any = None) -> Self:
+        recordings = as_recordings(X)
+        for name, values in {"y": y, "groups": groups}.items():
+            if values is not None and len(values) != len(recordings):
+                raise ValueError(
+                    f"X has {len(recordings)} recordings, but {name} has {len(values)} "
+                    "entries. Give one for each recording."
+                )
+        own = [recording.group for recording in recordings]
+        if groups is None and any(group is not None for group in own):
+            groups = own
+        if groups is not None:
+            groups = pd.factorize(np.fromiter(groups, object))[0]
+            if groups.min() < 0:
+                raise ValueError(
+                    f"Recording {groups.argmin()} has no group, but others have. Give "
+                    "every recording a group."
+                )
+        labels = None if y is None or np.ndim(next(iter(y))) else np.asarray(y)
+        if labels is not None and pd.isna(labels).any():
+            raise ValueError(
+                f"Recording {pd.isna(labels).argmax()} has no label. Fill it in, or "
+                "leave the recording out."
+            )
+        return cls(recordings, labels, groups)
+
+    def __len__(self) -> int:
+        return len(self.recordings)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [one.name or f"recording {i}" for i, one in enumerate(self.recordings)]
+
+    @cached_property
+    def classes(self) -> np.ndarray | None:
+        """The labels as text, unless they are quantities."""
+        if self.y is None or (
+            self.y.dtype.kind == "f" and type_of_target(self.y) == "continuous"
+        ):
+            return None
+        return self.y.astype(str)
+
+    @property
+    def members(self) -> np.ndarray:
+        """What a fold keeps together: the groups, or else each recording."""
+        return np.arange(len(self)) if self.groups is None else self.groups
+
+    @cached_property
+    def conditions(self) -> pd.DataFrame:
+        """The mean of each condition, or NaN where a recording lacks it."""
+        return pd.DataFrame(
+            {condition_key(name): np.mean(x) for name, x in one.conditions.items()}
+            for one in self.recordings
+        )
+
+    @property
+    def start_times(self) -> pd.Series:
+        """Timestamps or seconds, which are missing where they are not known."""
+        return _as_times([one.start_time for one in self.recordings])
+
+
+def as_recordings(X: Any) -> list[Recording]:
+    """Return any ``X`` as a list, whose recordings need not fit together."""
+    if isinstance(X, list) and not X:
+        return []
+    items = X if is_list(X) else as_window_array(X).sources
+    return [item if isinstance(item, Recording) else Recording(item) for item in items]
+
+
+def _as_times(times: Sequence[Any]) -> pd.Series:
+    known = [time for time in times if time is not None]
+    if all(isinstance(time, float) for time in known):
+        return pd.Series(times, dtype=float)
+    if any(isinstance(time, float) for time in known):
+        return pd.Series(np.nan, range(len(times)))  # the two cannot be compared
+    is_zoned = any(time.tz is not None for time in known)
+    return pd.to_datetime(pd.Series(times, dtype=object), utc=is_zoned)
