@@ -1,4 +1,4 @@
-"""Recordings with their labels and groups, checked once for all that reports on them."""
+"""Recordings with their labels and groups, checked once for audit and report."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
