@@ -111,11 +111,11 @@ class BearingFaultClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: SignalsLike) -> np.ndarray:
         """Return ``"healthy"``, a fault or ``"unknown"`` for each recording."""
-        return np.array([verdict.label for verdict in self._verdicts(X)])
+        return self._predict_and_doubt(X)[0]
 
     def doubts(self, X: SignalsLike) -> np.ndarray:
         """Return for each recording why its answer is ``"unknown"``, or else None."""
-        return np.array([verdict.doubt for verdict in self._verdicts(X)], dtype=object)
+        return self._predict_and_doubt(X)[1]
 
     def evidence(self, X: SignalsLike) -> "pd.DataFrame":
         """Return what speaks for each fault in each recording.
@@ -150,6 +150,11 @@ class BearingFaultClassifier(ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         given = {} if self.fault_orders is None else check_orders(self.fault_orders)
         return np.unique(["healthy", "unknown", *FAULTS, *given])
+
+    def _predict_and_doubt(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Return both from one analysis, which halves the time of ``diagnose``."""
+        labels, doubts, _ = zip(*self._verdicts(X), strict=True)
+        return np.array(labels), np.array(doubts, dtype=object)
 
     def _check_input(self, X: Any) -> WindowArray:
         check_fraction(self.speed_tolerance, "speed_tolerance", 0.5, allow_zero=True)

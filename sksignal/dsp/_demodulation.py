@@ -13,7 +13,7 @@ from sksignal.dsp._lines import LineSpectra
 LOW_ORDERS = 12  # of the signal's own spectrum, where the shaft shows
 TONE_BLOCK = 6  # orders, at least
 LOUDEST_LINE = 0.5  # of the amplitude of all the noise in its block
-IMPULSIVE = 3.5  # a sum of tones has about 2
+IMPULSIVE = 3  # a sum of tones has about 2
 DYNAMIC_RANGE = 1e-4  # whitening lifts nothing that is weaker than this share
 RIPPLE = 0.01  # a depth of modulation that any machine shows
 IMPACT = 30  # times a band's median power, which noise reaches once in 1e9 samples
@@ -55,7 +55,7 @@ def demodulate(
         peaks = np.maximum.reduceat(power, starts, axis=-1)
         struck = max(struck, (peaks > IMPACT).mean(axis=-1).max())
     rows = np.concatenate(levels, axis=1)
-    lines = LineSpectra.of(rows.reshape(-1, length), revolutions)
+    lines = LineSpectra.of(rows.reshape(-1, length), revolutions, 2)
 
     bands = BANDS[: rows.shape[1]]
     widths = np.tile(np.ptp(bands, axis=1), len(data)) * 2 * n_bins / revolutions
@@ -84,7 +84,8 @@ def _spectra(data: np.ndarray, revolutions: float) -> tuple[np.ndarray, float]:
 
 def _low_orders(spectra: np.ndarray, revolutions: float) -> LineSpectra:
     length = _fast_length(2 * min(LOW_ORDERS * revolutions, spectra.shape[1]))
-    return LineSpectra.of(scipy.fft.irfft(spectra, length, norm="forward"), revolutions)
+    signals = scipy.fft.irfft(spectra, length, norm="forward")
+    return LineSpectra.of(signals, revolutions, 4)
 
 
 def _flatten(spectra: np.ndarray, block: int) -> np.ndarray:
@@ -114,11 +115,15 @@ def _flatten(spectra: np.ndarray, block: int) -> np.ndarray:
 
 
 def _impulsiveness(spectra: np.ndarray) -> np.ndarray:
-    """Return the mean square of the signals' power, over the square of its mean."""
-    n_fft = _fast_length(spectra.shape[1])
+    """Return the mean square of the signals' power, over the square of its mean.
+
+    It is the least of several stretches, which stray spikes seldom all reach.
+    """
+    n_fft = 8 * _fast_length(spectra.shape[1] / 8 + 1)
     signals = scipy.fft.ifft(spectra, n_fft, norm="forward")
-    power = np.abs(signals[:, n_fft // 8 : -n_fft // 8]).astype(float) ** 2
-    return (power**2).mean(axis=1) / (power.mean(axis=1) ** 2 + 1e-300)
+    stretches = signals.reshape(len(spectra), 8, -1)[:, 1:-1]  # without the fades
+    power = np.abs(stretches).astype(float) ** 2
+    return ((power**2).mean(axis=-1) / (power.mean(axis=-1) ** 2 + 1e-300)).min(axis=1)
 
 
 def _band_powers(spectra: np.ndarray, parts: int, length: int) -> np.ndarray:

@@ -17,10 +17,10 @@ from sksignal.dsp._patterns import (
     overtone_depth,
     sideband_spacing,
 )
+from sksignal.dsp._quality import MAINS_HZ
 from sksignal.dsp._shaft import (
     CHANCES,
     MAINS_DRIFT,
-    MAINS_HZ,
     SEEN,
     less_shaft,
     less_usual,
@@ -55,7 +55,8 @@ def refine_speed(
         return 1.0
     if fault_orders:
         return FaultSearch(data, revolutions, shaft_hz, fault_orders, tolerance).factor
-    spectra = without_mains(low_spectra(data, revolutions), MAINS_HZ / shaft_hz)
+    mains = np.divide(MAINS_HZ, shaft_hz)
+    spectra = without_mains(low_spectra(data, revolutions), mains)
     factors = speed_factors(tolerance, _step(len(CHANCES), spectra))
     odds = shaft_odds(spectra, factors)
     return float(factors[odds.argmax()]) if odds.mean() > SEEN else 1.0
@@ -88,8 +89,8 @@ class FaultSearch:
         highest = max(orders.values()) * (1 + tolerance + SLIP)
         reach = max(HARMONICS[-1] * highest + 1, REACH)
         self.seen = demodulate(data, revolutions, highest, reach)
-        envelopes, self._hum = self.seen.envelopes, 2 * MAINS_HZ / shaft_hz
-        self._spectra = without_mains(self.seen.spectra, MAINS_HZ / shaft_hz)
+        envelopes, mains = self.seen.envelopes, np.divide(MAINS_HZ, shaft_hz)
+        self._spectra, self._hum = without_mains(self.seen.spectra, mains), 2 * mains
 
         step = _step(HARMONICS[-1] * highest, envelopes)
         factors = speed_factors(tolerance, step)

@@ -17,7 +17,6 @@ from numpy.typing import ArrayLike
 from sksignal.dsp._spectrum import taper
 from sksignal.utils import kernel
 
-POINTS = 4  # per bin, by zero padding
 LONGEST_SEGMENT = 128  # revolutions: slip and drift blur a line beyond them
 LOBE = 2  # bins on each side of a line that a Hann taper spreads it over
 STRAY_ODDS = 100.0  # against a line of another cause lying just at a given order
@@ -31,31 +30,35 @@ class LineSpectra:
     excess: np.ndarray
     spread: np.ndarray  # its standard deviation in noise; infinite where unreadable
     revolutions: float  # in a segment, which is also the number of bins per order
+    fineness: int  # points per bin, by zero padding
 
     @classmethod
-    def of(cls, signals: np.ndarray, revolutions: float) -> Self:
+    def of(cls, signals: np.ndarray, revolutions: float, fineness: int) -> Self:
         """Average the spectra of half-overlapping segments of each row."""
         n_segments = max(int(np.ceil(2 * revolutions / LONGEST_SEGMENT)) - 1, 1)
         hop = signals.shape[1] // (n_segments + 1)
         window = taper("hann", 2 * hop, signals.dtype)
-        n_fft = scipy.fft.next_fast_len(POINTS * 2 * hop, real=True)
+        n_fft = scipy.fft.next_fast_len(fineness * 2 * hop, real=True)
         power = np.zeros((len(signals), n_fft // 2 + 1), signals.dtype)
         for start in range(0, n_segments * hop, hop):
             segment = signals[:, start : start + 2 * hop] * window
             power += np.abs(scipy.fft.rfft(segment, n_fft)) ** 2
         power *= 4 / hop**2 / n_segments
-        revolutions *= n_fft / POINTS / signals.shape[1]
+        revolutions *= n_fft / fineness / signals.shape[1]
 
         # Neighbouring segments share a sixth of their amplitude.
         independent = n_segments / (1 + (1 - 1 / n_segments) / 18)
-        floor = _median_floor(power, revolutions) / (1 - 1 / (9 * independent)) ** 3
+        floor = _median_floor(power, revolutions, fineness)
+        floor /= (1 - 1 / (9 * independent)) ** 3
         spread = floor / independent**0.5 + np.finfo(power.dtype).tiny
-        spread[: 2 * LOBE * POINTS] = spread[-1] = np.inf
-        return cls(np.subtract(power.T, floor, order="C"), spread, revolutions)
+        spread[: 2 * LOBE * fineness] = spread[-1] = np.inf
+        return cls(
+            np.subtract(power.T, floor, order="C"), spread, revolutions, fineness
+        )
 
     @cached_property
     def orders(self) -> np.ndarray:
-        return np.arange(len(self.excess)) / (POINTS * self.revolutions)
+        return np.arange(len(self.excess)) / (self.fineness * self.revolutions)
 
     @cached_property
     def odds(self) -> np.ndarray:
@@ -70,7 +73,7 @@ class LineSpectra:
 
     def points(self, orders: ArrayLike) -> np.ndarray:
         """Return the nearest point to each order, or an unreadable one."""
-        points = np.rint(np.multiply(orders, POINTS * self.revolutions))
+        points = np.rint(np.multiply(orders, self.fineness * self.revolutions))
         return np.clip(points, 0, len(self.excess) - 1).astype(np.intp)
 
     def peaks(self, orders: np.ndarray) -> np.ndarray:
@@ -90,7 +93,9 @@ class LineSpectra:
         self, orders: np.ndarray, chances: np.ndarray, cap: float = STRAY_ODDS
     ) -> np.ndarray:
         """Do the same for lines that may be absent, and count for ``cap`` at most."""
-        return _optional_lines(self.odds, self.points(orders), chances, cap)
+        return _optional_lines(
+            self.odds, self.points(orders), chances, cap, self.fineness
+        )
 
     def harmonics(self, order: float) -> np.ndarray:
         """Return the harmonics of ``order``, up to the first that is out of reach."""
@@ -121,16 +126,16 @@ class LineSpectra:
         return nearest, np.abs(self.orders - lines[nearest]) * self.revolutions
 
 
-def _median_floor(power: np.ndarray, revolutions: float) -> np.ndarray:
+def _median_floor(power: np.ndarray, revolutions: float, fineness: int) -> np.ndarray:
     """Return ``(points, signals)``, drawn through the medians of overlapping spans."""
-    n_points, edges = power.shape[1], [0, 4 * POINTS]
-    widest = POINTS * max(FLOOR_BINS, int(4 * revolutions)) // 2
+    n_points, edges = power.shape[1], [0, 4 * fineness]
+    widest = fineness * max(FLOOR_BINS, int(4 * revolutions)) // 2
     # The spans narrow toward order 0, where the floor is steep.
     while edges[-1] < n_points:
         edges.append(edges[-1] + min(edges[-1], widest))
     medians, centres = [], []
     for low, high in zip(edges, edges[2:] or edges[1:], strict=False):
-        bins = power[:, low : high : POINTS // 2]
+        bins = power[:, low : high : fineness // 2]
         medians.append(np.sort(bins)[:, bins.shape[1] // 2])
         centres.append((low + min(high, n_points)) / 2)
     position = np.interp(np.arange(n_points), centres, np.arange(len(centres)))
@@ -158,7 +163,7 @@ def _combs(odds: np.ndarray, points: np.ndarray, cap: float) -> np.ndarray:
 
 @kernel
 def _optional_lines(
-    odds: np.ndarray, points: np.ndarray, chances: np.ndarray, cap: float
+    odds: np.ndarray, points: np.ndarray, chances: np.ndarray, cap: float, fineness: int
 ) -> np.ndarray:
     products = np.ones((len(points), odds.shape[1]))
     for comb in range(len(points)):
@@ -166,8 +171,8 @@ def _optional_lines(
         for index, chance in enumerate(chances):
             point = points[comb, index]
             line = odds[point]
-            left = odds[max(point - POINTS, 0)]
-            right = odds[min(point + POINTS, len(odds) - 1)]
+            left = odds[max(point - fineness, 0)]
+            right = odds[min(point + fineness, len(odds) - 1)]
             for signal in range(len(line)):
                 # Capping a line against its surroundings keeps its peak sharp.
                 peak = max(line[signal], left[signal], right[signal], cap)

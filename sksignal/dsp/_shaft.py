@@ -8,7 +8,6 @@ import numpy as np
 
 from sksignal.dsp._lines import LineSpectra
 
-MAINS_HZ = np.array([50, 60])
 MAINS_DRIFT = 0.001
 CHANCES = 0.9 / np.arange(1, 9) ** 0.7  # that the spectrum shows each shaft harmonic
 SEEN = 100  # the odds from which these harmonics count as seen

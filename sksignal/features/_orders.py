@@ -1,6 +1,6 @@
 """Spectral levels at multiples of the shaft speed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -138,11 +138,7 @@ class OrderFeatures(FeatureTransformer):
             check_number(self.rpm, "rpm")
         check_choice(self.relative, "relative", [False, True, "share"])
         check_count(self.n_harmonics, "n_harmonics")
-        if isinstance(self.orders, str):
-            check_choice(self.orders, "orders, as text,", ["faults"])
-            self.order_names_ = shared_order_names(windows, None)
-        else:
-            self.order_names_ = list(check_orders(self.orders))
+        self.order_names_ = self._choose_orders(windows)
         self.edges_ = self._check_edges()
         if not self.order_names_ and not len(self.edges_):
             raise ValueError("There is nothing to measure. Give orders or bands.")
@@ -150,6 +146,12 @@ class OrderFeatures(FeatureTransformer):
         self.orders_ = self._with_harmonics(orders[:1])[0]
         self._check_visible(windows, orders)
         self.envelope_ = self._fit_envelope(windows)
+
+    def _choose_orders(self, windows: WindowArray) -> list[str]:
+        if not isinstance(self.orders, str):
+            return list(check_orders(self.orders))
+        check_choice(self.orders, "orders, as text,", ["faults"])
+        return shared_order_names(windows, None)
 
     def _fit_envelope(self, windows: WindowArray) -> Envelope | None:
         if isinstance(self.envelope, Envelope):
@@ -232,40 +234,46 @@ class OrderFeatures(FeatureTransformer):
         names += [f"{low:.4g}-{high:.4g}" for low, high in pairwise(self.edges_)]
         return [f"{prefix}order_{name}" for name in names]
 
-    def _by_angle(self, data: np.ndarray, block: Block) -> np.ndarray:
-        data = data - data.mean(axis=-1, keepdims=True)
-        uses_condition = self._uses_condition(block.windows)
-        rpm = block.condition_series("rpm") if uses_condition else None
-        return data if rpm is None else resample_by_angle(data, np.abs(rpm))
-
-    def _refined(
-        self, turns: np.ndarray, orders: np.ndarray, block: Block
-    ) -> np.ndarray:
-        rate = self._require_rate("orders")
-        names = self.order_names_ if self.envelope_ else []
-        return turns * [
-            refine_speed(
-                data,
-                turn * block.length,
-                turn * rate,
-                self.speed_tolerance,
-                dict(zip(names, row, strict=False)),
-            )
-            for data, turn, row in zip(
-                self._by_angle(block.data, block), turns, orders, strict=True
-            )
-        ]
-
     def _compute(self, block: Block) -> np.ndarray:
-        data, orders = block.data, self._orders(block.windows, block.rows)
-        turns = self._turns_per_sample(block.windows, block.rows)
+        orders = self._orders(block.windows, block.rows)
+        turns, rpm = self._turns_per_sample(block.windows, block.rows), None
+        if self._uses_condition(block.windows):
+            rpm = block.condition_series("rpm")
+        if rpm is not None:  # whose mean differs where a short window is mirrored
+            turns = np.abs(rpm.mean(axis=1)) / 60 / self._require_rate("orders")
         if self.speed_tolerance:
-            turns = self._refined(turns, orders, block)
-        if self.envelope_ is not None:
-            data = self.envelope_._demodulate(data, self.channels_)
+            turns *= self._speed_factors(_by_angle(block.data, rpm), turns, orders)
+        levels = [
+            self._levels(_by_angle(data, rpm), turns, orders)
+            for data in self._signals(block.data)
+        ]
+        return np.concatenate(levels, axis=-1)
+
+    def _signals(self, data: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield the signals whose spectra are read."""
+        envelope = self.envelope_
+        yield data if envelope is None else envelope._demodulate(data, self.channels_)
+
+    def _speed_factors(
+        self, data: np.ndarray, turns: np.ndarray, orders: np.ndarray
+    ) -> list[float]:
+        rate, tolerance = self._require_rate("orders"), self.speed_tolerance
+        names = self.order_names_ if self.envelope_ else []
+        factors = []
+        for signals, turn, row in zip(data, turns, orders, strict=True):
+            revolutions = turn * data.shape[-1]
+            faults = dict(zip(names, row, strict=False))
+            factors.append(
+                refine_speed(signals, revolutions, turn * rate, tolerance, faults)
+            )
+        return factors
+
+    def _levels(
+        self, data: np.ndarray, turns: np.ndarray, orders: np.ndarray
+    ) -> np.ndarray:
         levels = order_levels(
-            amplitude_spectrum(self._by_angle(data, block), window="hann"),
-            turns * block.length,
+            amplitude_spectrum(data, window="hann"),
+            turns * data.shape[-1],
             self._with_harmonics(orders),
             self.n_harmonics if self.combine_harmonics else 1,
             float(self.tolerance),
@@ -275,3 +283,9 @@ class OrderFeatures(FeatureTransformer):
         if self.relative == "share":
             levels = levels**2 / (1 + (levels**2).sum(axis=-1, keepdims=True))
         return finite_log(levels) if self.log else levels
+
+
+def _by_angle(data: np.ndarray, rpm: np.ndarray | None) -> np.ndarray:
+    """Return the signals without their mean, and as if the shaft turned evenly."""
+    data = data - data.mean(axis=-1, keepdims=True)
+    return data if rpm is None else resample_by_angle(data, np.abs(rpm))
