@@ -15,6 +15,13 @@ def centre_and_spread(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return centre, np.where(spread <= rounding, np.inf, spread)
 
 
+def class_means(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return the mean row of each class, in the table's precision."""
+    counts = np.bincount(codes)
+    shifts = _class_sums(table, codes, len(counts))[0] / counts[:, np.newaxis]
+    return (table[0] + shifts).astype(np.result_type(table, np.float32))
+
+
 def extent(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return a centre and a spread that put nearly all :func:`distances` under 1."""
     centre, spread = centre_and_spread(table)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.utils import check_random_state
 
-from sksignal.automatic._columns import distances, extent
+from sksignal.automatic._columns import class_means, distances, extent
 from sksignal.automatic._discriminants import LinearDiscriminant
 from sksignal.automatic._members import (
     class_scores,
@@ -81,6 +81,8 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         Each member's weight, and the usual size of its scores.
     extents_ : dict
         Each family's centre and spread, in which the training data lies within 1.
+    means_ : dict
+        Each family's mean row in each class, which :func:`explain` compares with.
     doubt_ : float
         The share of the probability that is spread evenly over the classes.
     validation_ : dict
@@ -167,6 +169,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         self.weights_, self.scales_ = weights[kept], scales[kept]
         self.transformers_ = {name: transformers[name] for name, _ in self.members_}
         self.extents_ = {name: extent(tables[name]) for name in self.transformers_}
+        self.means_ = {name: class_means(tables[name], codes) for name in self.extents_}
         self.doubt_ = chance_of_surprise(codes, groups)
         totals: dict[str, Any] = dict.fromkeys(self.transformers_, 0.0)
         for (name, model), weight in zip(self.members_, self.weights_, strict=True):
@@ -224,19 +227,23 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         logits = np.zeros((len(windows), len(self.classes_)))
         for start in range(0, len(windows), BATCH):
             rows = slice(start, start + BATCH)
-            batch = windows.take(rows)
-            tables = {
-                name: np.asarray(step.transform(batch))
-                for name, step in self.transformers_.items()
-            }
-            for index, (name, model) in enumerate(self.members_):
-                scores = class_scores(model, tables[name], len(self.classes_))
-                # The arcsinh keeps a linear model far from its data from ruling alone.
-                scores = np.arcsinh(scores / self.scales_[index])
-                logits[rows] += self.weights_[index] * scores
+            tables = self._tables(windows.take(rows))
+            logits[rows] = self._logits(tables)
             logits[rows] /= self._remoteness(tables)[:, np.newaxis]
         proba = softmax(logits, axis=1)
         return proba + self.doubt_ * (1 / len(self.classes_) - proba)
+
+    def _tables(self, windows: WindowArray) -> dict[str, np.ndarray]:
+        steps = self.transformers_.items()
+        return {name: np.asarray(step.transform(windows)) for name, step in steps}
+
+    def _logits(self, tables: dict[str, np.ndarray]) -> np.ndarray:
+        logits: Any = 0
+        for index, (name, model) in enumerate(self.members_):
+            scores = class_scores(model, tables[name], len(self.classes_))
+            # The arcsinh keeps a linear model far from its data from ruling alone.
+            logits += self.weights_[index] * np.arcsinh(scores / self.scales_[index])
+        return logits
 
     def _remoteness(self, tables: dict[str, np.ndarray]) -> np.ndarray:
         """Return how many times further out than the training data each row lies."""
