@@ -107,7 +107,8 @@ def _row_orders(listed: pd.Series, sizes: pd.Series) -> dict[str, float]:
                 f"The {fault} order is listed as {orders[fault]:.4g}, but the geometry "
                 f"gives {computed[fault]:.4g}. Correct or delete one of them."
             )
-    return computed | orders
+    known = computed | orders
+    return {fault: known[fault] for fault in _FAULTS.values() if fault in known}
 
 
 def _from_geometry(sizes: pd.Series) -> dict[str, float]:

@@ -114,8 +114,8 @@ def _forget_own_clocks(recordings: list[Recording]) -> None:
 
 def _set_codes_apart(pieces: list[Piece]) -> list[Piece]:
     """Take out the channels that hold one number per recording, like a fault code."""
-    is_code = np.all([np.ptp(p.probe, axis=1) == 0 for p in pieces], axis=0)
-    is_code &= np.ptp([piece.probe[:, 0] for piece in pieces], axis=0) > 0
+    probes = np.array([piece.probe for piece in pieces])
+    is_code = ~np.ptp(probes, axis=2).any(axis=0) & np.ptp(probes, axis=0).any(axis=1)
     for piece in pieces:
         if is_code.any():
             is_code[is_code] = np.ptp(piece.recording.data[is_code], axis=1) == 0

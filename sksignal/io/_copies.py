@@ -13,21 +13,21 @@ def find_copies(
     recordings: list[Recording], probes: list[np.ndarray] | None = None
 ) -> dict[int, int]:
     """Map each copy to its original. Only pairs whose probes agree are read in full."""
-    probes = probes or [probe(recording.data.real) for recording in recordings]
-    sums = np.array([samples.sum() for samples in probes])
+    table = np.array(probes or [probe(recording.data.real) for recording in recordings])
+    tolerances = _COPY_TOLERANCE * np.ptp(table, axis=2, keepdims=True)
+    sums, reach = table.sum(axis=(1, 2)), tolerances.sum(axis=(1, 2)) * table.shape[2]
     order = np.argsort(sums)
-    ranked = sums[order]
+    # Flat recordings, whose reach is zero, are alike without being copies.
+    lows, highs = np.searchsorted(sums[order], [sums - reach, sums + reach])
     copies: dict[int, int] = {}
-    for i, samples in enumerate(probes):
-        reach = _tolerance(samples).sum() * samples.shape[1]
-        low, high = np.searchsorted(ranked, [sums[i] - reach, sums[i] + reach * 1.01])
-        # Flat recordings, whose reach is zero, are alike without being copies.
-        for j in np.sort(order[low:high]).tolist():
+    for i in np.flatnonzero(highs - lows > 1).tolist():
+        near = order[lows[i] : highs[i]]
+        near = near[(abs(table[near] - table[i]) <= tolerances[i]).all(axis=(1, 2))]
+        for j in sorted(near.tolist()):
             if (
                 j < i
                 and j not in copies
                 and recordings[j].shape == recordings[i].shape
-                and same_samples(samples, probes[j])
                 and same_samples(recordings[i].data, recordings[j].data)
             ):
                 copies[i] = j

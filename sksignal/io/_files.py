@@ -24,27 +24,25 @@ MAX_NESTING = 32
 
 _TOO_LARGE = "Split the file, or save the samples as .npy and pass lazy=True."
 # Binary formats that are not read, by their suffixes and by how they start.
-_UNREAD = {
-    "an ASAM MDF file": (".mdf .mf4", rb"MDF     |UnFinMF "),
-    "a Dewesoft file": (".d7d .d7z .dxd .dxz", rb"MULTI_STREAM_FILE"),
-    "an imc FAMOS file": ("", rb"\|CF,\d"),
-    "a CAN log in BLF": (".blf", rb"LOGG"),
-    "a ROS recording": (".bag .mcap", rb"#ROSBAG|\x89MCAP"),
-    "an EDF or BDF file": (".edf .bdf", rb"\xffBIOSEMI"),
-    "a NetCDF file": (".nc", rb"CDF[\x01\x02\x05]"),
-    "an HDF5 file with another suffix than .h5": ("", rb"\x89HDF"),
-    "an Arrow or Feather file": (".arrow .feather", rb"ARROW1"),
-    "an SQLite database": (".sqlite", rb"SQLite format"),
-    "a Python pickle": (".pkl .pickle .joblib", rb"\x80[\x02-\x05]"),
-    "FLAC audio": (".flac", rb"fLaC"),
-    "Ogg audio": (".ogg .opus", rb"OggS"),
-    "MP3 or MP4 audio": (".mp3 .mp4 .m4a", rb"ID3[\x02-\x04]|\0...ftyp"),
-    "an image or a PDF document": (".jpg .png .pdf", rb"\xff\xd8\xff|\x89PNG|%PDF"),
-    "an archive or a workbook with a wrong suffix": (
-        "",
-        rb"PK\x03|\x1f\x8b|\xd0\xcf\x11",
-    ),
+_UNREAD: dict[str, tuple[tuple[str, ...], bytes | tuple[bytes, ...]]] = {
+    "an ASAM MDF file": ((".mdf", ".mf4"), (b"MDF     ", b"UnFinMF ")),
+    "a Dewesoft file": ((".d7d", ".d7z", ".dxd", ".dxz"), ()),
+    "an imc FAMOS file": ((), b"|CF,"),
+    "a CAN log in BLF": ((".blf",), ()),
+    "a ROS recording": ((".bag", ".mcap"), (b"#ROSBAG", b"\x89MCAP")),
+    "an EDF or BDF file": ((".edf", ".bdf"), b"\xffBIOSEMI"),
+    "a NetCDF file": ((".nc",), (b"CDF\1", b"CDF\2")),
+    "an HDF5 file with another suffix than .h5": ((), b"\x89HDF"),
+    "an Arrow or Feather file": ((".arrow", ".feather"), b"ARROW1"),
+    "an SQLite database": ((".sqlite",), b"SQLite format"),
+    "a Python pickle": ((".pkl", ".pickle", ".joblib"), (b"\x80\4", b"\x80\5")),
+    "FLAC audio": ((".flac",), b"fLaC"),
+    "Ogg audio": ((".ogg", ".opus"), b"OggS"),
+    "MP3 or MP4 audio": ((".mp3", ".mp4", ".m4a"), ()),
+    "an image or a PDF document": ((), (b"\xff\xd8\xff", b"\x89PNG", b"%PDF")),
+    "an archive or a workbook with a wrong suffix": ((), (b"PK\3", b"\x1f\x8b")),
 }
+_TEXT_BYTES = bytes([*range(9, 14), *range(26, 256)])
 
 
 class ContentError(ValueError):
@@ -219,11 +217,11 @@ def _refuse_binary(head: bytes, suffix: str) -> None:
     kinds = [
         kind
         for kind, (suffixes, start) in _UNREAD.items()
-        if suffix in suffixes.split() or re.match(start, head, re.S)
+        if suffix in suffixes or head.startswith(start)
     ]
-    if not kinds and len(re.findall(rb"[\t-~]\0", head)) > 0.45 * len(head):
+    if re.fullmatch(rb"\0?(?:[\t-\r -\xff]\0){4,}.?", head):
         raise ContentError("It looks like UTF-16. Pass encoding='utf-16-le' or -be.")
-    if kinds or len(re.findall(rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0"))) > 8:
+    if kinds or len(head.rstrip(b"\0").translate(None, _TEXT_BYTES)) > 8:
         raise ContentError(
             f"It is {kinds[0] if kinds else 'a binary file of an unknown format'}, "
             "which sksignal does not read. Export it as CSV, or read it with the "

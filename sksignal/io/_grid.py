@@ -1,9 +1,10 @@
 """Find the even grid behind times that jitter, are rounded, or lack samples."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+
+from sksignal.io._piece import spread_out
 
 MAX_LOST_IN_A_ROW = 20
 MAX_LOST_SHARE = 0.25
@@ -38,41 +39,43 @@ def fit_grid(times: np.ndarray, is_exact: bool = False) -> Grid:
 
     # Samples that arrive in a packet, or within one tick of the clock, share a time.
     lag = int(np.clip(len(steps) // 4, 1, 32))
-    is_tick = steps > max(np.median(times[lag:] - times[:-lag]) / lag / 4, 0)
+    is_tick = steps > max(_median(times[lag:] - times[:-lag]) / lag / 4, 0)
     is_packed = is_tick.mean() < 0.75 and len(steps) > 8
     if is_tick.sum() <= is_packed or (steps < 0).mean() > 0.25:
         raise Uneven(int(steps.argmin()) + 1, "the times are uneven and do not rise")
-    tick = float(np.median(steps[is_tick]))
+    tick = _median(steps[is_tick])
     is_break = steps < -0.4 * tick
     steps[is_break] = tick
 
     # The samples whose times are most exact. A logger's first and last are often off.
     knots: np.ndarray | slice = slice(1, -1) if len(steps) > 8 else slice(None)
-    skipped = np.round(steps / tick) - 1
+    skipped = np.rint(steps / tick) - 1
     if is_packed:
         knots = np.flatnonzero(is_tick) + 1
         skipped[~is_tick] = 0
     elif not is_exact and len(carries := _carries(steps, tick)):
         knots = carries + 1
         skipped[carries] = 0
-        skipped = np.where(
-            skipped == 0, 0, np.round(steps / steps[skipped == 0].mean()) - 1
-        )
-    skipped = _lasting(skipped)
-    lost = skipped * (round(1 / is_tick.mean()) if is_packed else 1)
+        odd = np.flatnonzero(skipped)
+        skipped[odd] = np.rint(steps[odd] / np.delete(steps, odd).mean()) - 1
 
-    is_break |= (lost > MAX_LOST_IN_A_ROW) & (skipped > 1)
-    steps[is_break], lost[is_break] = tick, 0
-    times = np.concatenate([[0], np.cumsum(steps)])
-    filled = slots + np.concatenate([[0], np.cumsum(lost)])
     points = knots if is_packed else slice(None)
-    if _roughness(filled[points], times[points]) >= _roughness(
-        slots[points], times[points]
-    ):
-        filled, lost = slots, 0 * lost  # It was only jitter.
-    if _roughness(filled[points], times[points], np.median) > 0.75 * tick:
+    lost = skipped
+    if skipped.any() or is_break.any():
+        skipped = _lasting(skipped)
+        lost = skipped * (round(1 / is_tick.mean()) if is_packed else 1)
+        is_break |= (lost > MAX_LOST_IN_A_ROW) & (skipped > 1)
+        steps[is_break], lost[is_break] = tick, 0
+        times = np.concatenate([[0], np.cumsum(steps)])
+        filled = slots + np.concatenate([[0], np.cumsum(lost)])
+        rough = [_strays(x[points], times[points]).mean() for x in (filled, slots)]
+        if rough[0] < rough[1]:
+            slots = filled
+        else:
+            lost[:] = 0  # It was only jitter.
+    if _median(_strays(slots[points], times[points])) > (0.75 * tick) ** 2:
         raise Uneven(int(abs(steps - tick).argmax()) + 1, "the times are uneven")
-    step, error = _fit_line(filled, times, knots, tick)
+    step, error = _fit_line(slots, times, knots, tick)
     if lost.any() and (abs(steps - tick)[1:-1][lost[1:-1] == 0] < 1e-3 * tick).all():
         step, error = tick, 1e-9  # The clock is exact between its stalls.
     is_break |= lost > MAX_LOST_IN_A_ROW
@@ -97,7 +100,7 @@ def _carries(steps: np.ndarray, tick: float) -> np.ndarray:
     carries = np.flatnonzero(longer if longer.sum() > shorter.sum() else shorter)
     if len(carries) < 2:
         return carries[:0]
-    waits = np.diff(carries)
+    waits = _enough(np.diff(carries))
     low, high = np.percentile(waits, [25, 75] if len(waits) > 12 else [0, 100])
     is_steady = high - low <= max(1, high / 3)
     is_throughout = (len(carries) + 1) * high > 0.95 * len(steps)
@@ -115,12 +118,20 @@ def _lasting(skipped: np.ndarray) -> np.ndarray:
     return np.diff(delay)[_CATCH_UP - 1 : -_CATCH_UP].clip(0)
 
 
-def _roughness(slots: np.ndarray, times: np.ndarray, average: Any = np.mean) -> float:
-    """Measure how far times stray from their slots nearby, whatever the slow drift."""
-    off = times - slots * (times[-1] - times[0]) / (slots[-1] - slots[0])
+def _strays(slots: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Return the squared errors of short spans, which slow drift leaves small."""
+    off = times - slots * ((times[-1] - times[0]) / (slots[-1] - slots[0]))
     lag = int(np.clip(len(off) // 4, 1, _LAG))
-    changes = [off[k:] - off[:-k] for k in (lag, lag + 1)]
-    return float(np.sqrt(average(np.concatenate(changes) ** 2)))
+    return np.concatenate([np.square(off[k:] - off[:-k]) for k in (lag, lag + 1)])
+
+
+def _median(values: np.ndarray) -> float:
+    return float(np.median(_enough(values)))
+
+
+def _enough(values: np.ndarray) -> np.ndarray:
+    """Return as many values as it takes to settle a quantile."""
+    return spread_out(values, 4001) if len(values) > 4001 else values
 
 
 def _fit_line(

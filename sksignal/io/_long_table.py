@@ -141,16 +141,12 @@ def _read_run(
     except ContentError as error:
         raise ValueError(f"{source}: {error}") from None
     report_doubts(contents, source)
-    own = source.removeprefix("Recording ") if options.split_at_gaps else None
+    own = (name or source) if options.split_at_gaps else None
     for piece in pieces:
-        old = piece.recording
-        piece.recording = old.replace(
-            conditions={
-                name: series if np.ptp(series) else series[0]
-                for name, series in old.conditions.items()
-            },
-            group=own if groups is None else groups[0],
-        )
+        recording = piece.recording
+        for key, series in recording.conditions.items():
+            recording.conditions[key] = series if np.ptp(series) else float(series[0])
+        recording.group = own if groups is None else groups[0]
     return pieces
 
 

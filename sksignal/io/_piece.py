@@ -28,7 +28,12 @@ class Piece:
 
 def probe(data: np.ndarray) -> np.ndarray:
     """Return samples from all along a recording, with zero for what is missing."""
-    # Steps of the golden ratio do not keep time with any period of the signal.
-    places = np.arange(_N_PROBES) * 0.6180339887 % 1 * data.shape[1]
-    samples = data[:, places.astype(np.intp)].astype(np.float64)
-    return np.where(np.isfinite(samples), samples, 0.0)
+    samples = spread_out(data, _N_PROBES).astype(np.float64)
+    samples[~np.isfinite(samples)] = 0
+    return samples
+
+
+def spread_out(values: np.ndarray, count: int) -> np.ndarray:
+    """Return ``count`` values along the last axis, in step with no period of theirs."""
+    golden = np.arange(count) * 0.6180339887 % 1
+    return values[..., (golden * values.shape[-1]).astype(np.intp)]

@@ -24,16 +24,18 @@ class Times:
     start: pd.Timestamp | float | None = None
 
     def at(self, row: int) -> pd.Timestamp | float | None:
-        if self.unit is None or self.start is None or pd.isna(self.start):
+        if self.unit is None or self.start is None or self.start != self.start:
             return None
-        seconds = float(np.nan_to_num(self.offsets[row])) * self.unit
+        if not row:
+            return self.start
+        seconds = float(self.offsets[row]) * self.unit
         is_date = isinstance(self.start, pd.Timestamp)
         return self.start + (pd.Timedelta(seconds, "s") if is_date else seconds)
 
 
 def _name_and_unit(column: Column) -> tuple[str, str]:
-    name = re.sub(r"\[\d+\]$", "", column.name.removeprefix(column.group))
-    name, unit = name_and_unit(name)
+    name, unit = name_and_unit(column.name.removeprefix(column.group))
+    unit = "" if unit.isdigit() else unit  # The row of a matrix, as in "data[0]".
     return name, unit or tidy(column.unit).casefold()
 
 
@@ -82,7 +84,7 @@ def _joined_text(axes: dict[Column, str]) -> dict[Column, str]:
     lacking = {
         part: axis
         for axis in axes
-        if (match := TIME.fullmatch(tidy(axis.values[0]))) and axis.values.dtype == "O"
+        if axis.values.dtype == "O" and (match := TIME.fullmatch(tidy(axis.values[0])))
         for part in ("date", "clock")
         if not match[part]
     }
