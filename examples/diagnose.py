@@ -47,6 +47,8 @@ else:
         runs = ss.load_recordings(args.source, **options)
     except (OSError, ValueError) as error:
         sys.exit(str(error))
+    if runs.target is None:
+        sys.exit("Give each class a subfolder, or the table a column 'label'.")
 X, y, table = runs.data, runs.target.astype(str), runs.metadata
 if args.source and "rpm" in table:
     speeds = pd.to_numeric(table.rpm, errors="coerce")

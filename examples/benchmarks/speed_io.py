@@ -31,6 +31,16 @@ def read_text(path):
     return pd.read_csv(path).to_numpy()[:, 1:].T
 
 
+def read_and_fill(path):
+    times, x = pd.read_csv(path).to_numpy().T
+    slots = np.rint((times - times[0]) / np.median(np.diff(times)))
+    return np.interp(np.arange(slots[-1] + 1), slots, x)[np.newaxis]
+
+
+def read_json_lines(path):
+    return pd.read_json(path, lines=True, precise_float=True)[["x"]].to_numpy().T
+
+
 def write_tdms(path, data):
     with TdmsWriter(path) as writer:
         writer.write_segment(
@@ -116,6 +126,21 @@ def reading_cases(folder, rng):
             WRAPPER,
             same,
         )
+
+    slots = np.flatnonzero(rng.random(1_000_000) > 0.05)
+    frame = pd.DataFrame({"time": slots / 1000, "x": rng.normal(size=len(slots))})
+    frame.to_csv(path := folder / "lossy.csv", index=False, float_format="%.6f")
+    ours, theirs = partial(sksignal.read_signal, path), partial(read_and_fill, path)
+    name = "read_signal, csv, 1M with 5 % lost"
+    yield Case(
+        name, ours, {"pandas and NumPy": theirs}, WRAPPER, np.testing.assert_allclose
+    )
+
+    frame[:100_000].assign(time=np.arange(100_000) / 1000).to_json(
+        path := folder / "long.jsonl", orient="records", lines=True
+    )
+    ours, theirs = partial(sksignal.read_signal, path), partial(read_json_lines, path)
+    yield Case("read_signal, jsonl, 100k", ours, {"pandas": theirs}, WRAPPER, same)
 
     write_text(path := folder / "short.csv", rng.normal(size=(2, 100)))
     ours, theirs = partial(sksignal.read_signal, path), partial(read_text, path)

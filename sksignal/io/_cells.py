@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -71,6 +72,7 @@ def split_unit(name: str) -> tuple[str, str]:
     return (match[1], match[2].strip()) if match else (name, "")
 
 
+@lru_cache(1024)
 def unit_in_name(name: str) -> str:
     """Return ``mV`` for ``"Probe (mV)"``, and nothing for ``"Probe (left)"``."""
     match = _WITH_UNIT.fullmatch(name)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from sksignal.core import Recording
+from sksignal.io._unread import unread_format
 
 MAX_TEXT_BYTES = 2**30
 MAX_ARRAY_BYTES = 4 * 2**30
@@ -23,26 +24,6 @@ MAX_COLUMNS = 4096
 MAX_NESTING = 32
 
 _TOO_LARGE = "Split the file, or save the samples as .npy and pass lazy=True."
-# Binary formats that are not read, by their suffixes and by how they start.
-_UNREAD: dict[str, tuple[tuple[str, ...], bytes | tuple[bytes, ...]]] = {
-    "an ASAM MDF file": ((".mdf", ".mf4"), (b"MDF     ", b"UnFinMF ")),
-    "a Dewesoft file": ((".d7d", ".d7z", ".dxd", ".dxz"), ()),
-    "an imc FAMOS file": ((), b"|CF,"),
-    "a CAN log in BLF": ((".blf",), ()),
-    "a ROS recording": ((".bag", ".mcap"), (b"#ROSBAG", b"\x89MCAP")),
-    "an EDF or BDF file": ((".edf", ".bdf"), b"\xffBIOSEMI"),
-    "a NetCDF file": ((".nc",), (b"CDF\1", b"CDF\2")),
-    "an HDF5 file with another suffix than .h5": ((), b"\x89HDF"),
-    "an Arrow or Feather file": ((".arrow", ".feather"), b"ARROW1"),
-    "an SQLite database": ((".sqlite",), b"SQLite format"),
-    "a Python pickle": ((".pkl", ".pickle", ".joblib"), (b"\x80\4", b"\x80\5")),
-    "FLAC audio": ((".flac",), b"fLaC"),
-    "Ogg audio": ((".ogg", ".opus"), b"OggS"),
-    "MP3 or MP4 audio": ((".mp3", ".mp4", ".m4a"), ()),
-    "an image or a PDF document": ((), (b"\xff\xd8\xff", b"\x89PNG", b"%PDF")),
-    "an archive or a workbook with a wrong suffix": ((), (b"PK\3", b"\x1f\x8b")),
-}
-_TEXT_BYTES = bytes([*range(9, 14), *range(26, 256)])
 
 
 class ContentError(ValueError):
@@ -188,9 +169,12 @@ def read_utf8(path: Path, encoding: str | None) -> bytes:
     """Return the text of a file as UTF-8, which most files are without a copy."""
     check_size(path.stat().st_size, MAX_TEXT_BYTES)
     if unpack := COMPRESSED.get(path.suffix.lower()):
+        chunks = []
         with unpack(path) as file:
-            data = file.read(MAX_TEXT_BYTES + 1)
-        check_size(len(data), MAX_TEXT_BYTES)
+            while chunk := file.read(2**20):
+                chunks.append(chunk)
+                check_size(file.tell(), MAX_TEXT_BYTES)
+        data = b"".join(chunks)
     else:
         data = path.read_bytes()
     if encoding is None and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -214,18 +198,12 @@ def read_utf8(path: Path, encoding: str | None) -> bytes:
 
 
 def _refuse_binary(head: bytes, suffix: str) -> None:
-    kinds = [
-        kind
-        for kind, (suffixes, start) in _UNREAD.items()
-        if suffix in suffixes or head.startswith(start)
-    ]
-    if re.fullmatch(rb"\0?(?:[\t-\r -\xff]\0){4,}.?", head):
+    if re.fullmatch(rb"\0?(?:[\t-\r -\xff]\0){4,}.?", head, re.S):
         raise ContentError("It looks like UTF-16. Pass encoding='utf-16-le' or -be.")
-    if kinds or len(head.rstrip(b"\0").translate(None, _TEXT_BYTES)) > 8:
+    if kind := unread_format(head, suffix):
         raise ContentError(
-            f"It is {kinds[0] if kinds else 'a binary file of an unknown format'}, "
-            "which sksignal does not read. Export it as CSV, or read it with the "
-            "format's own library and pass the samples to Recording."
+            f"It is {kind}, which sksignal does not read. Export it as CSV, or read it "
+            "with the format's own library and pass the samples to Recording."
         )
 
 

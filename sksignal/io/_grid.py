@@ -10,6 +10,7 @@ MAX_LOST_IN_A_ROW = 20
 MAX_LOST_SHARE = 0.25
 _CATCH_UP = 255  # Samples that came late are back on time within this many.
 _LAG = 8
+_RATE_CHANGES = "the rate changes, so the times are uneven"
 
 
 class Uneven(Exception):
@@ -80,6 +81,9 @@ def fit_grid(times: np.ndarray, is_exact: bool = False) -> Grid:
         step, error = tick, 1e-9  # The clock is exact between its stalls.
     is_break |= lost > MAX_LOST_IN_A_ROW
     lost[is_break] = 0
+    holes, many = np.flatnonzero(lost), MAX_LOST_IN_A_ROW
+    if (is_slower := holes[many:] - holes[:-many] == many).any():
+        raise Uneven(int(holes[is_slower.argmax()]) + 1, _RATE_CHANGES)
     if (share := lost.sum() / (lost.sum() + len(times))) > MAX_LOST_SHARE:
         raise Uneven(
             int(lost.argmax()) + 1,
@@ -113,6 +117,8 @@ def _lasting(skipped: np.ndarray) -> np.ndarray:
 
     # At either end, nothing tells a late time from a lost sample.
     skipped[[0, -1]] *= skipped[[0, -1]] != 1
+    if skipped.min() >= 0:
+        return skipped
     delay = np.cumsum(np.pad(skipped, _CATCH_UP))
     delay = grey_opening(grey_closing(delay, 3), _CATCH_UP)
     return np.diff(delay)[_CATCH_UP - 1 : -_CATCH_UP].clip(0)
@@ -144,7 +150,7 @@ def _fit_line(
     off -= off.mean()
     if abs(off).mean() > 0.45 * tick + 0.0015 * step * slots[-1]:
         bend = abs(off - np.linspace(off[0], off[-1], len(off))).argmax()
-        raise Uneven(max(int(bend), 1), "the rate changes, so the times are uneven")
+        raise Uneven(max(int(bend), 1), _RATE_CHANGES)
     near = np.sort(off[knots][:1000])
     spread = 2 * (near[-1 - len(near) // 4] - near[len(near) // 4])
     return step, spread / (step * (x[-1] - x[0]))

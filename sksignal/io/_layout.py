@@ -93,7 +93,8 @@ def _is_like(row: Row, sample: Row) -> bool:
 
 def _first_sample(rows: Sequence[Row], filled: list[int], has_labels: bool) -> int:
     def cells(i: int) -> Row:
-        return [_cell(rows[i], column) for column in filled]
+        row = rows[i]  # Asking for a row splits its line.
+        return [_cell(row, column) for column in filled]
 
     start = next(i for i in range(len(rows)) if all(map(is_value, cells(i))))
     if _numbers_the_columns(map(cells, range(start, len(rows)))):
@@ -190,9 +191,9 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
     for position, values in enumerate(cells):
         name = layout.names.get(position, "")
         # Some oscilloscopes write their settings to the left of the samples.
-        is_setting = not name and position < layout.filled[0] and cells[0].dtype == "O"
-        is_setting = is_setting and empty[position, rows][-1]
-        if is_setting or ((is_empty := empty[position, rows]).all() and not name):
+        is_empty = empty[position, rows]
+        is_left = position < layout.filled[0] and cells[0].dtype == object
+        if not name and (is_empty.all() or (is_left and is_empty[-1])):
             continue
         values = values[rows]
         column = Column(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from sksignal.core import SECONDS
 from sksignal.io._cells import split_unit
+from sksignal.utils import same_rate
 
 HERTZ = {
     prefix + unit: factor
@@ -76,4 +77,4 @@ def _setting_rate(match: re.Match) -> float | None:
 def only_rate(rates: Iterable[float | None]) -> float | None:
     """Return the rate on which all stated ones agree, if they do."""
     stated = [rate for rate in rates if rate]
-    return stated[0] if stated and max(stated) < 1.001 * min(stated) else None
+    return stated[0] if stated and same_rate(max(stated), min(stated)) else None

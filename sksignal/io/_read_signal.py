@@ -48,7 +48,7 @@ def read_signal(
 ) -> list[Recording]: ...
 @overload
 def read_signal(path: str | PathLike, **options: Any) -> Recording: ...
-def read_signal(
+def read_signal(  # type: ignore[misc]
     path: str | PathLike,
     *,
     channels: Sequence[int | str] | int | str | None = None,

@@ -51,13 +51,17 @@ def _check_extents(path: Path) -> None:
             if re.fullmatch(r"xl/worksheets/[^/]+|content\.xml", name):
                 data = archive.read(name)
                 for n_rows, n_columns in _extents(name, data):
-                    if n_rows * n_columns > 2**20 + len(data):
-                        raise ContentError(
-                            f"A nearly empty sheet reaches to about row {n_rows} and "
-                            f"column {n_columns}, past the limit for so few cells. "
-                            "Delete the stray cells far from the table."
-                        )
-                    check_cells(n_rows * n_columns, 2 * _MAX_CELLS)
+                    _check_extent(n_rows, n_columns, len(data))
+
+
+def _check_extent(n_rows: int, n_columns: int, n_bytes: int) -> None:
+    if n_rows * n_columns > 2**20 + n_bytes:
+        raise ContentError(
+            f"A nearly empty sheet reaches to about row {n_rows} and column "
+            f"{n_columns}, past the limit for so few cells. Delete the stray cells far "
+            "from the table."
+        )
+    check_cells(n_rows * n_columns, 2 * _MAX_CELLS)
 
 
 def _extents(name: str, data: bytes) -> Iterator[tuple[int, int]]:
@@ -96,6 +100,8 @@ def as_text(rows: list[list]) -> list[list[str]]:
 
 
 def _choose_sheet(sheets: dict[str, list[list]], sheet: int | str | None) -> list[list]:
+    if sheet is None and len(sheets) == 1:
+        return next(iter(sheets.values()))
     if sheet is None:
         sizes = {
             name: sum(any(map(is_value, row)) for row in as_text(rows[:HEAD_ROWS]))

@@ -36,7 +36,7 @@ class Times:
 def _name_and_unit(column: Column) -> tuple[str, str]:
     name, unit = name_and_unit(column.name.removeprefix(column.group))
     unit = "" if unit.isdigit() else unit  # The row of a matrix, as in "data[0]".
-    return name, unit or tidy(column.unit).casefold()
+    return name, unit or (column.unit and tidy(column.unit).casefold())
 
 
 def _holds_times(column: Column) -> bool:

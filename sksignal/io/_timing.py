@@ -77,8 +77,8 @@ def several_candidates(
 def _agree(a: Timing, b: Timing) -> bool:
     if not (a.rate and b.rate):
         return a.rate == b.rate
-    is_even = a.breaks == b.breaks and np.array_equal(a.lost, b.lost)  # type: ignore[arg-type]
-    return is_even and abs(a.rate / b.rate - 1) < 1e-4
+    is_alike = np.array_equal(np.asarray(a.lost), np.asarray(b.lost))
+    return is_alike and a.breaks == b.breaks and same_rate(a.rate, b.rate)
 
 
 def _measure(axis: Column, kind: str, options: Options, doubts: list[str]) -> Timing:

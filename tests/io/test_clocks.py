@@ -79,7 +79,7 @@ def test_labels_and_conditions_follow_the_filled_grid(rate):
         (np.cumsum(RNG.exponential(size=1000)), "uneven"),
         (N[RNG.random(1000) < 0.6] / 100, "uneven"),
         (np.cumsum(1 + 0.2 * (N > 500)), "uneven"),
-        (np.cumsum(1 + (N > 500)), "uneven"),
+        (np.cumsum(1 + (N > 900)), "uneven"),
     ],
     ids=range(10),
 )
