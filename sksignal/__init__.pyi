@@ -62,3 +62,6 @@ from .windowing import add_noise as add_noise
 from .windowing import split_recordings as split_recordings
 
 __version__: str
+from .automatic import SignalDetector as SignalDetector
+from .automatic import SignalRegressor as SignalRegressor
+from .features import PredictionErrorFeatures as PredictionErrorFeatures

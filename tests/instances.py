@@ -33,6 +33,7 @@ SMALL_PARAMETERS = {
         "units": "g",
         "sampling_rate": 100,
     },
+    "PredictionErrorFeatures": {"n_lags": 1},
     "SignalPipeline": {
         "steps": [
             ("window", sksignal.SlidingWindow(2, step=1)),
@@ -41,6 +42,8 @@ SMALL_PARAMETERS = {
         ]
     },
     "SignalClassifier": {"n_estimators": 4},
+    # scikit-learn's checks want outliers among the training rows themselves.
+    "SignalDetector": {"false_alarm_rate": 0.4},
     "SlidingWindow": {"length": 2},
 }
 

@@ -105,7 +105,7 @@ def signals():
     return noise * np.tile([1, 3], 6)[:, None, None]
 
 
-y = np.tile(["sound", "worn"], 6)
+y = np.tile(["1", "3"], 6)  # strings, which a regressor reads as numbers
 
 
 def output(model, X):
@@ -178,7 +178,7 @@ class Interrupt:
     def refit(self, model, X):
         sys.settrace(self)
         try:
-            model.fit(X[::-1] * 2, np.tile(["a", "b", "c"], 4))
+            model.fit(X[::-1] * 2, np.tile(["4", "5", "6"], 4))
         finally:
             sys.settrace(None)
 

@@ -5,11 +5,15 @@ from sksignal.automatic._forest import Forest
 from sksignal.automatic._logistic import Logistic
 from sksignal.automatic._recipe import choose_members
 from sksignal.automatic._signal_classifier import SignalClassifier
+from sksignal.automatic._signal_detector import SignalDetector
+from sksignal.automatic._signal_regressor import SignalRegressor
 
 __all__ = [
     "FamilyEnsembleClassifier",
     "Forest",
     "Logistic",
     "SignalClassifier",
+    "SignalDetector",
+    "SignalRegressor",
     "choose_members",
 ]

@@ -10,6 +10,7 @@ from sksignal.automatic._faults import fault_evidence
 from sksignal.automatic._forest import Forest
 from sksignal.automatic._logistic import Logistic
 from sksignal.automatic._survey import Survey
+from sksignal.automatic._trends import TrendFeatures
 from sksignal.features import (
     ConditionNormalizer,
     ConvolutionFeatures,
@@ -17,6 +18,7 @@ from sksignal.features import (
     FFTBandMean,
     IntervalFeatures,
     OrderFeatures,
+    PredictionErrorFeatures,
     SpectralShapeFeatures,
     WaveformFeatures,
 )
@@ -84,6 +86,25 @@ def choose_features(
     return steps
 
 
+def choose_detector_features(
+    survey: Survey, window: SlidingWindow, fault_orders: Any
+) -> dict[str, Any]:
+    """Return the families in which to look for a change from the healthy state."""
+    steps = _bare(choose_features(survey, window, fault_orders))
+    # With no labels to pick their few telling columns, these add more noise than use.
+    steps = {name: steps[name] for name in steps if name not in ("texture", "shapes")}
+    n_lags = min(32 // survey.recordings.n_channels, window.length // 10, 16)
+    return steps | {"errors": PredictionErrorFeatures(max(n_lags, 1))}
+
+
+def choose_regressor_features(
+    survey: Survey, window: SlidingWindow, fault_orders: Any
+) -> dict[str, Any]:
+    """Return the families from which to predict a quantity."""
+    steps = _bare(choose_features(survey, window, fault_orders))
+    return steps | {"trend": TrendFeatures()}
+
+
 def choose_members(family: str, n_trees: int) -> list:
     """Return the classifiers to try on a family of features."""
     if family == "faults":
@@ -92,6 +113,14 @@ def choose_members(family: str, n_trees: int) -> list:
     members = [Forest(n_trees), LinearDiscriminant()]
     # A Gaussian kernel needs few columns, as only the waveform has.
     return [*members, KernelDiscriminant()] if family == "waveform" else members
+
+
+def _bare(steps: dict[str, Any]) -> dict[str, Any]:
+    """Drop the normalizers, for a model that allows for the conditions itself."""
+    return {
+        name: step.transformer if isinstance(step, ConditionNormalizer) else step
+        for name, step in steps.items()
+    }
 
 
 def _normalized(features: Any, survey: Survey) -> Any:

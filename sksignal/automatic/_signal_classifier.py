@@ -7,28 +7,16 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sksignal.automatic._automatic_model import AutomaticModel
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
-from sksignal.automatic._rates import choose_resampler
 from sksignal.automatic._recipe import choose_features, choose_members, choose_window
-from sksignal.automatic._survey import Survey
-from sksignal.core import (
-    SignalStep,
-    WindowArray,
-    Windows,
-    as_window_array,
-    require_length,
-)
-from sksignal.exceptions import DataWarning, warn
-from sksignal.pipeline import SignalPipeline
 from sksignal.utils import check_count
 
 if TYPE_CHECKING:
     import pandas as pd
 
-STUB = 0.1  # of the median length: a recording under it cramps the window of all
 
-
-class SignalClassifier(ClassifierMixin, SignalStep):
+class SignalClassifier(ClassifierMixin, AutomaticModel):
     """A classifier of recordings that chooses its window, features and models.
 
     It cuts steady recordings into windows and keeps cycles whole. It tries every
@@ -100,9 +88,6 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     ['faults', 'ch0_share_envelope_order_outer']
     """
 
-    _takes_any_rate = True
-    __metadata_request__fit = {"groups": True}  # noqa: RUF012
-
     def __init__(
         self,
         *,
@@ -136,29 +121,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
         -------
         self
         """
-        if isinstance(X, Windows | WindowArray):
-            raise TypeError(
-                "SignalClassifier cuts its own windows. Leave the SlidingWindow out, "
-                "and pass window_length= if you want to set their length."
-            )
-        if self.window_length is not None:
-            check_count(self.window_length, "window_length")
         n_estimators = check_count(self.n_estimators, "n_estimators")
-        recordings = self._check_input(X, reset=True)
-        head = choose_resampler(recordings, self.sampling_rate)
-        if head and recordings.sampling_rate is None:  # the rates are mixed
-            recordings = as_window_array(head[0][1].fit_transform(X))
-            self.sampling_rate_ = recordings.sampling_rate
-        survey = Survey(recordings, y)
-        has_faults = self.fault_orders is not None
-        if has_faults and not len(survey.turns):
-            raise ValueError(
-                "fault_orders needs the sampling rate and the shaft speed of every "
-                "recording, and not every speed may be 0. Pass Recording(data, "
-                "sampling_rate=..., conditions={'rpm': ...}), or load_recordings(..., "
-                "conditions=['rpm'])."
-            )
-        self._warn_of_gaps(survey)
+        survey, has_faults = self._survey(X, y), self.fault_orders is not None
         groups = survey.recordings.groups if groups is None else groups
         if groups is None:
             groups = survey.likely_parts() if has_faults else survey.operating_points()
@@ -173,9 +137,8 @@ class SignalClassifier(ClassifierMixin, SignalStep):
             sampling_rate=self.sampling_rate_,
             random_state=self.random_state,
         )
-        pipeline = SignalPipeline([*head, ("window", window), ("ensemble", ensemble)])
-        self.pipeline_ = pipeline.fit(X, y, groups=groups)
-        self.classes_, self.window_length_ = pipeline.classes_, window.length
+        self._fit_pipeline(survey, window, ensemble, X, y, groups)
+        self.classes_ = self.pipeline_.classes_
         rpm = survey.rpm
         self.rpm_range_ = np.array([rpm.min(), rpm.max()]) if len(rpm) else None
         return self
@@ -207,28 +170,3 @@ class SignalClassifier(ClassifierMixin, SignalStep):
     @property
     def feature_importances_(self) -> np.ndarray:
         return self.pipeline_[-1].feature_importances_
-
-    def _pipeline_for(self, X: Any) -> SignalPipeline:
-        check_is_fitted(self, "pipeline_")
-        recordings, length = self._check_input(X, reset=False), self.window_length_
-        fix = "Fit with a shorter window_length, or leave that recording out."
-        if recordings.sampling_rate == self.sampling_rate_:
-            require_length(recordings, length, f"window_length_={length}", fix)
-        return self.pipeline_
-
-    def _warn_of_gaps(self, survey: Survey) -> None:
-        """Warn where one poor recording would cost all of them something."""
-        for name, index in survey.incomplete.items():
-            warn(
-                f"Recording {index} has no condition {name!r}, so it is ignored in all "
-                "recordings. Fill it in, or drop the recordings that lack it.",
-                DataWarning,
-            )
-        lengths = survey.recordings.lengths
-        if self.window_length is None and lengths.min() < STUB * np.median(lengths):
-            warn(
-                f"Recording {lengths.argmin()} has only {lengths.min()} samples, where "
-                f"most have {np.median(lengths):.0f} or more, and the window must fit "
-                "it. Drop such short recordings, or set window_length.",
-                DataWarning,
-            )

@@ -1,13 +1,14 @@
 """What can be told about training recordings before any model is fitted."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
 
-from sksignal.core import WindowArray
+from sksignal.core import WindowArray, condition_key
 from sksignal.features import FFTBandMean
-from sksignal.utils import is_per_sample, label_rows, label_runs
+from sksignal.utils import check_choice, is_per_sample, label_rows, label_runs
 
 SHORT = 2048  # samples: up to here a recording counts as a cycle, steady or not
 LONGEST_CYCLE = 2**15
@@ -16,11 +17,16 @@ N_SEGMENTS = 32  # in a profile over time or over frequency
 ALIKE = 0.25  # the mean correlation of profiles from which recordings line up
 N_LEVELS = 32  # steps in a condition's range; runs on one step are repeats
 MIN_POINTS = 3  # operating points in each class, from which they serve as groups
+MIN_CYCLES = 8  # without labels: fewer recordings are cut, to have some to hold out
+N_SPANS = 10  # into which data without labels is cut at least
 CONFOUNDED = 0.25  # the share of a condition's variance that the class may explain
 
 
 class Survey:
-    """The lengths, conditions and likeness of some labelled recordings.
+    """The lengths, conditions and likeness of some recordings.
+
+    ``y`` holds classes, unless it ``is_quantity``. ``conditions`` are those that the
+    model may use; by default, all.
 
     Attributes
     ----------
@@ -39,7 +45,14 @@ class Survey:
         Whether a recording is one event, whose timing may matter.
     """
 
-    def __init__(self, recordings: WindowArray, y: Any) -> None:
+    def __init__(
+        self,
+        recordings: WindowArray,
+        y: Any = None,
+        *,
+        conditions: str | Sequence[str] | None = None,
+        is_quantity: bool = False,
+    ) -> None:
         self.recordings = recordings
         known = recordings.conditions or []
         self.incomplete = {
@@ -49,25 +62,37 @@ class Survey:
         }
         names = [n for n in recordings.condition_names if n not in self.incomplete]
         self._means = {name: recordings.condition(name) for name in names}
+        rate = recordings.sampling_rate
+        self.rpm = rpm = np.abs(self._means.get("rpm", []))
+        self.turns = rpm[rpm > 0] / 60 / rate if rate else np.empty(0)
+        if conditions is not None:
+            wanted = [conditions] if isinstance(conditions, str) else conditions
+            keys = map(condition_key, wanted)
+            names = [check_choice(key, "Each of conditions", names) for key in keys]
+            self._means = {name: self._means[name] for name in names}
         self.varying = [
             name
             for name, means in self._means.items()
             if np.ptp(means) or any(np.ptp(c[name]) for c in known)
         ]
-        rate = recordings.sampling_rate
-        self.rpm = rpm = np.abs(self._means.get("rpm", []))
-        self.turns = rpm[rpm > 0] / 60 / rate if rate else np.empty(0)
 
         labels = np.zeros(len(recordings))
         self.has_sample_labels = is_per_sample(y, recordings.lengths)
-        if self.has_sample_labels:
+        if self.has_sample_labels and is_quantity:
+            self.span, self.is_cycle = np.median(recordings.lengths) / N_SPANS, False
+        elif self.has_sample_labels:
             runs = [np.diff(label_runs(np.asarray(row))) for row in label_rows(y)]
             self.span, self.is_cycle = np.quantile(np.concatenate(runs), 0.25), False
         else:
             self.span = np.median(recordings.lengths)
             self.is_cycle = _are_cycles(recordings)
+            if y is None:
+                self.span = min(self.span, recordings.lengths.sum() / N_SPANS)
+                self.is_cycle &= len(recordings) >= MIN_CYCLES
             # The pipeline says what is wrong with a misfit y or a missing label.
-            if (given := np.asarray(y).ravel()).size == len(labels):
+            elif not is_quantity and (given := np.asarray(y).ravel()).size == len(
+                labels
+            ):
                 labels = given.astype(str) if given.dtype == object else given
         codes = np.unique(labels, return_inverse=True)[1]
         self._classes = [np.flatnonzero(codes == k) for k in range(codes.max() + 1)]

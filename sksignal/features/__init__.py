@@ -10,6 +10,7 @@ from sksignal.features._flatten import Flatten
 from sksignal.features._intervals import IntervalFeatures
 from sksignal.features._orders import OrderFeatures
 from sksignal.features._peak_gaussian import PeakGaussianFeatures
+from sksignal.features._prediction_errors import PredictionErrorFeatures
 from sksignal.features._recorded_orders import (
     orders_by_name,
     recorded_orders,
@@ -30,6 +31,7 @@ __all__ = [
     "IntervalFeatures",
     "OrderFeatures",
     "PeakGaussianFeatures",
+    "PredictionErrorFeatures",
     "SpectralShapeFeatures",
     "TimeStatsFeatures",
     "VelocityRMS",

@@ -107,20 +107,17 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
         windows = self._check_input(X, reset=True)
         check_averaging(X, y, type(self).__name__)
         y, _ = window_targets(X, y)
-        self._fit_ranges(windows)
         self.transformer_ = clone(self.transformer)
         table = self._check_table(self.transformer_.fit_transform(windows, y), windows)
-        basis = self._basis(windows)
-        # Windows that share a recording and its conditions are one observation.
-        n_observed = len(np.unique(np.c_[windows.recording, basis], axis=0))
-        self._fit_trends(table, basis, _class_codes(y, len(table)), n_observed)
-        return self._residuals(X, table, basis)
+        residuals = self._fit_table(table, windows, y)._residuals(table, windows)
+        return pool_rows(X, residuals).astype(table.dtype, copy=False)
 
     def transform(self, X: SignalsLike) -> np.ndarray:
         """Return the features less their trends; for ``Windows``, their means."""
         windows = self._check_input(X, reset=False)
         table = self._check_table(self.transformer_.transform(windows), windows)
-        return self._residuals(X, table, self._basis(windows))
+        residuals = self._residuals(table, windows)
+        return pool_rows(X, residuals).astype(table.dtype, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the transformer's column names."""
@@ -136,6 +133,17 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
                 "signals. Give it a feature transformer, such as FFTBandMean(log=True)."
             )
         return np.asarray(output, dtype=windows.dtype)
+
+    def _fit_table(
+        self, table: np.ndarray, windows: WindowArray, y: Any = None
+    ) -> Self:
+        """Fit the trends alone, so that inner folds need not compute features again."""
+        self._fit_ranges(windows)
+        basis = self._basis(windows)
+        # Windows that share a recording and its conditions are one observation.
+        n_observed = len(np.unique(np.c_[windows.recording, basis], axis=0))
+        self._fit_trends(table, basis, _class_codes(y, len(table)), n_observed)
+        return self
 
     def _fit_ranges(self, windows: WindowArray) -> None:
         names = windows.condition_names
@@ -196,13 +204,12 @@ class ConditionNormalizer(TransformerMixin, SignalStep):
             lowest = np.minimum(lowest, cost)
         self.intercept_ = table.mean(axis=0, dtype=float) - basis.mean(0) @ self.coef_
 
-    def _residuals(
-        self, X: SignalsLike, table: np.ndarray, basis: np.ndarray
-    ) -> np.ndarray:
+    def _residuals(self, table: np.ndarray, windows: WindowArray) -> np.ndarray:
+        basis = self._basis(windows)
         residuals = table - self.intercept_ - basis @ self.coef_
         if self.append_conditions:
             residuals = np.c_[residuals, basis[:, : len(self.conditions_)]]
-        return pool_rows(X, residuals).astype(table.dtype, copy=False)
+        return residuals
 
 
 def _varies(values: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """Composition: learn from windows, answer per recording."""
 
+from sksignal.pipeline._alarm_levels import COUNTS as WINDOW_COUNTS
 from sksignal.pipeline._halves import has_window
 from sksignal.pipeline._per_window import predict_windows, window_scorer
 from sksignal.pipeline._reasons import ask, checks_of, offers, reads_signals
@@ -8,6 +9,7 @@ from sksignal.pipeline._signal_pipeline import SignalPipeline, make_pipeline
 from sksignal.pipeline._window_model import WindowModel
 
 __all__ = [
+    "WINDOW_COUNTS",
     "SignalChecks",
     "SignalPipeline",
     "WindowModel",

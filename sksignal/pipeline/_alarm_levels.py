@@ -20,6 +20,8 @@ CHANCES_PER_LENGTH = 4  # windows that overlap more than this show nothing new
 
 def fit_alarm_levels(detector: Any, table: Any, groups: np.ndarray) -> np.ndarray:
     """Return the margin under which the worst window is abnormal, for each count."""
+    if hasattr(detector, "alarm_levels_"):  # it has held out its own groups
+        return detector.alarm_levels_
     margins = np.sort(_held_out_margins(detector, table, groups))
     n = len(margins)
     rate = np.clip(np.mean(margins < 0), 1 / n, 0.5)

@@ -1,0 +1,117 @@
+"""Kernel ridge regression on the columns that follow the target, as plain arrays."""
+
+from typing import Self
+
+import numpy as np
+from scipy.linalg import block_diag, cho_factor, cho_solve
+
+from sksignal.automatic._columns import centre_and_spread
+from sksignal.automatic._held_out import spread_out
+from sksignal.core import Estimator
+
+MAX_COLUMNS = 1024
+FURTHEST = 8  # standard deviations: one wild column must not hide the others
+N_COMPONENTS = 4
+# For each view: its landmarks at most, the kernel's sharpness, and the penalties.
+VIEWS = {"columns": (400, 0.15, (0.01, 0.3, 10)), "components": (150, 1, (0.3, 10))}
+
+
+class KernelRegression(Estimator):
+    """Several Gaussian-kernel ridge regressions on one table, a prediction from each.
+
+    Each column is scaled by how far it alone follows the target. One kernel sees all
+    these columns. Another sees the conditions and a few principal components, which
+    average out the noise when many sensors show the same wear. The kernels are centred
+    on a sample of the rows (Nyström's method), so the time grows in proportion to the
+    number of rows.
+
+    Parameters
+    ----------
+    n_conditions : int
+        How many of the last columns are conditions.
+
+    Attributes
+    ----------
+    columns_ : ndarray of shape (n_columns,)
+        The columns in use, the conditions last.
+    centre_, spread_, gains_ : ndarray of shape (n_columns,)
+    components_ : ndarray of shape (n_columns, n_components + n_conditions)
+    landmarks_, dual_coef_ : dict of ndarray
+        For each of the two views.
+    intercept_ : float
+    """
+
+    def __init__(self, n_conditions: int) -> None:
+        self.n_conditions = n_conditions
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.intercept_ = float(y.mean())
+        y, (centre, spread) = y - self.intercept_, centre_and_spread(X)
+        unit = (y / (np.linalg.norm(y) or 1)).astype(X.dtype)
+        shares = ((unit @ (X - X[0])) / spread) ** 2 / len(X)
+        n_features = X.shape[1] - self.n_conditions
+        best = np.argsort(-shares[:n_features], kind="stable")[:MAX_COLUMNS]
+        self.columns_ = used = np.r_[np.sort(best), n_features : X.shape[1]]
+        self.centre_, self.spread_ = centre[used], spread[used]
+        ratios = shares[used] / (1.02 - shares[used])  # finite without noise
+        self.gains_ = np.sqrt(ratios / (ratios.sum() or 1))
+        table = self._standardise(X)
+        self.components_ = self._components(table, len(best))
+
+        self.landmarks_, self.dual_coef_ = {}, {}
+        for view, rows in self._views(table).items():
+            most, sharpness, penalties = VIEWS[view]
+            marks = spread_out(len(rows), most)
+            likeness = _kernel(rows, rows[marks], sharpness)
+            gram, moments = likeness.T @ likeness, y @ likeness
+            norm = likeness[marks] + 1e-3 * np.eye(len(marks))
+            self.landmarks_[view] = rows[marks]
+            self.dual_coef_[view] = np.transpose(
+                [cho_solve(cho_factor(gram + a * norm), moments) for a in penalties]
+            )
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """Return a column for each kernel and penalty."""
+        # In double precision, so that a row's answer does not depend on the others.
+        views = self._views(self._standardise(X).astype(float))
+        return self.intercept_ + np.hstack(
+            [
+                _kernel(rows, self.landmarks_[view], VIEWS[view][1])
+                @ self.dual_coef_[view]
+                for view, rows in views.items()
+            ]
+        )
+
+    def _standardise(self, X: np.ndarray) -> np.ndarray:
+        table = X.take(self.columns_, axis=1)
+        table -= self.centre_.astype(X.dtype)
+        table /= self.spread_.astype(X.dtype)
+        return table.clip(-FURTHEST, FURTHEST, out=table).astype(np.float32, copy=False)
+
+    def _views(self, table: np.ndarray) -> dict[str, np.ndarray]:
+        return {
+            "columns": table * self.gains_.astype(table.dtype),
+            "components": table @ self.components_.astype(table.dtype),
+        }
+
+    def _components(self, table: np.ndarray, n_features: int) -> np.ndarray:
+        """Return the map to the half-whitened components and to the conditions."""
+        gains = self.gains_[:n_features].astype(np.float32)
+        features = table[:, :n_features] * gains
+        basis = features[spread_out(len(table), 3 * N_COMPONENTS)].T
+        for _ in range(3):  # subspace iteration
+            basis = np.linalg.qr(features.T @ (features @ basis))[0]
+        _, sizes, turns = np.linalg.svd(features @ basis, full_matrices=False)
+        sizes = sizes[:N_COMPONENTS] + 1e-6 * sizes.sum() + 1e-12
+        axes = (
+            basis @ turns[:N_COMPONENTS].T * np.sqrt(len(table) / sizes / sizes.sum())
+        )
+        return block_diag(gains[:, np.newaxis] * axes, np.eye(self.n_conditions) / 2)
+
+
+def _kernel(rows: np.ndarray, landmarks: np.ndarray, sharpness: float) -> np.ndarray:
+    marks = landmarks.astype(rows.dtype, copy=False)
+    exponents = rows @ (2 * marks.T) - np.vecdot(marks, marks)
+    exponents -= np.vecdot(rows, rows)[:, np.newaxis]
+    return np.exp(sharpness * np.minimum(exponents, 0)).astype(float, copy=False)

@@ -1,0 +1,41 @@
+"""Limits that new values keep, from held-out values of a few groups."""
+
+import numpy as np
+
+TAIL = 0.25  # the share of the values from which rarer ones are extrapolated
+
+
+def upper_limit(values: np.ndarray, groups: np.ndarray, rate: float) -> float:
+    """Return what a value from a new group exceeds with the probability ``rate``.
+
+    This is the conformal quantile as far as the independent values reach. Past that,
+    the tail is taken as exponential with an uncertain scale, so that the limit lies
+    the further out, the fewer they are.
+    """
+    n = independent_count(values, groups)
+    seen = max(rate, min(2 / (n + 1), TAIL))
+    limit = np.quantile(values, 1 - seen, method="weibull")
+    k = 1 + TAIL * n
+    return float(limit + tail_scale(values) * k * ((seen / rate) ** (1 / k) - 1))
+
+
+def tail_scale(values: np.ndarray) -> float:
+    """Return the mean excess of the highest values."""
+    return float(np.maximum(values - np.quantile(values, 1 - TAIL), 0).mean() / TAIL)
+
+
+def independent_count(values: np.ndarray, groups: np.ndarray) -> float:
+    """Return how many independent values would tell as much (Kish's design effect)."""
+    sizes = np.unique(groups, return_counts=True)[1]
+    usual_size = sizes @ sizes / len(values)
+    return len(values) / (1 + (usual_size - 1) * likeness(values, groups))
+
+
+def likeness(values: np.ndarray, groups: np.ndarray) -> float:
+    """Return the correlation of two values from one group, or 0 if none can be told."""
+    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) == len(values) or not np.ptp(values):
+        return 0.0
+    within = values - (np.bincount(codes, values) / sizes)[codes]
+    variance = within @ within / (len(values) - len(sizes))
+    return float(np.clip(1 - variance / values.var(ddof=1), 0, 1))

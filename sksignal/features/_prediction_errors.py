@@ -1,0 +1,101 @@
+"""How far each channel strays from what its past and the other channels predict."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sksignal.core import Block, FeatureTransformer, WindowArray, require_length
+from sksignal.utils import Channels, check_count
+
+MAX_SAMPLES = 2**15  # of each channel, from which the predictions are learned
+MAX_ROWS = 256  # signals that those samples are taken from
+RIDGE = 1e-4  # of a channel's variance
+ROUNDING = 1e-5  # of its spread: keeps rounding error out of the logarithm
+
+
+class PredictionErrorFeatures(FeatureTransformer):
+    """The residuals of linear predictions that are learned on the training signals.
+
+    Each channel is predicted in two ways. A vector autoregression predicts it from the
+    last samples of all channels, and fails when a resonance moves. A regression on the
+    present and last samples of the other channels fails when a relation between the
+    sensors breaks, as when a control surface stops following its command. Both hold
+    while the machine only works harder, so they suit novelty detection.
+
+    The columns are the mean and the log standard deviation of each error, in units of
+    the channel's standard deviation in training. One channel has only the first kind.
+
+    Parameters
+    ----------
+    n_lags : int, default=4
+        How many earlier samples the predictions use.
+    channels : sequence of int or str, optional
+        The channels to use. By default, all.
+
+    Attributes
+    ----------
+    mean_, scale_ : ndarray of shape (n_channels,)
+        What standardises the channels.
+    filters_ : ndarray of shape (n_lags + 1, n_errors, n_channels)
+        The weight of each standardised sample in each error, the oldest first.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sksignal import PredictionErrorFeatures
+    >>> command, other = np.random.default_rng(0).normal(size=(2, 1000))
+    >>> errors = PredictionErrorFeatures().set_output(transform="pandas")
+    >>> errors = errors.fit([np.array([command, 2 * command])])
+    >>> table = errors.transform(np.array([[other, 2 * other], [other, other]]))
+    >>> np.exp(table["ch1_log_std_error_from_others"]).round(1).tolist()
+    [0.0, 0.5]
+    """
+
+    def __init__(self, n_lags: int = 4, *, channels: Channels = None) -> None:
+        self.n_lags = n_lags
+        self.channels = channels
+
+    def _fit(self, windows: WindowArray, y: object) -> None:
+        width, n = check_count(self.n_lags, "n_lags") + 1, len(self.channels_)
+        self._check_windows(windows)
+        rows = np.unique(np.linspace(0, len(windows) - 1, MAX_ROWS).astype(int))
+
+        def stretches(block: Block) -> np.ndarray:
+            every = sliding_window_view(block.select(self.channels_).data, width, -1)
+            stride = -(-every.shape[2] * len(rows) // MAX_SAMPLES)
+            return every[:, :, ::stride].transpose(0, 2, 3, 1).reshape(-1, width, n)
+
+        samples = np.concatenate(windows.take(rows).map_blocks(stretches), dtype=float)
+        shifted = samples[:, -1] - samples[0, -1]  # a constant is then exactly 0
+        self.mean_ = samples[0, -1] + shifted.mean(axis=0)
+        self.scale_ = np.where(shifted.any(axis=0), shifted.std(axis=0), 1)
+        table = ((samples - self.mean_) / self.scale_).reshape(len(samples), -1)
+        precision = np.linalg.inv(
+            table.T @ table / len(table) + RIDGE * np.eye(width * n)
+        )
+
+        def errors(unknown: np.ndarray) -> np.ndarray:
+            """Return the weights that leave the errors of some columns on the rest."""
+            return np.linalg.solve(precision[unknown][:, unknown], precision[unknown])
+
+        columns = np.arange(width * n).reshape(width, n)
+        filters = [*errors(columns[-1])]
+        if n > 1:
+            filters += [errors(own)[-1] for own in columns.T]
+        self.filters_ = np.reshape(filters, (-1, width, n)).transpose(1, 0, 2).copy()
+
+    def _check_windows(self, windows: WindowArray) -> None:
+        need = f"n_lags={self.n_lags} and one to predict"
+        require_length(windows, self.n_lags + 1, need, "Lower n_lags.")
+
+    def _feature_names(self) -> list[str]:
+        sources = ["past", "others"] if len(self.channels_) > 1 else ["past"]
+        return [f"{s}_error_from_{x}" for x in sources for s in ("mean", "log_std")]
+
+    def _compute(self, block: Block) -> np.ndarray:
+        dtype, length = block.data.dtype, block.length - self.n_lags
+        z = block.data - self.mean_[:, np.newaxis].astype(dtype)
+        filters = (self.filters_ / self.scale_).astype(dtype)
+        lagged = sliding_window_view(z, length, -1).transpose(0, 2, 1, 3)
+        errors = np.hstack(filters) @ lagged.reshape(len(z), -1, length)
+        both = np.stack([errors.mean(-1), np.log(errors.std(-1) + ROUNDING)], axis=-1)
+        return np.concatenate(np.split(both, both.shape[1] // z.shape[1], 1), axis=-1)
