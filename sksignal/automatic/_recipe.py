@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from sksignal.automatic._discriminants import KernelDiscriminant, LinearDiscriminant
-from sksignal.automatic._faults import fault_evidence
+from sksignal.automatic._faults import FaultShares
 from sksignal.automatic._forest import Forest
 from sksignal.automatic._logistic import Logistic
 from sksignal.automatic._survey import Survey
@@ -23,12 +23,11 @@ from sksignal.features import (
     WaveformFeatures,
 )
 from sksignal.preprocessing import Envelope
-from sksignal.utils import check_orders
 from sksignal.windowing import SlidingWindow
 
 PIECES = 4  # windows in a steady recording, or in a run of one label
 STEADY_LENGTHS = (16, 2**14)  # unless the revolutions need more
-REVOLUTIONS = 64  # in a window, so that a bin is under 1 % of a fault order
+REVOLUTIONS = 24  # in a window: they resolve fault orders, and a second may hold them
 HIGHEST_ORDER = 16
 FASTEST_KNOCK_HZ = 500  # where no speed is known: order 16 at 1875 rpm
 MIN_KNOCK_BANDS = 8
@@ -48,7 +47,7 @@ def choose_window(
             steady = np.clip(survey.span // pieces, *STEADY_LENGTHS)
             if has_faults:
                 resolving = REVOLUTIONS / survey.turns.min()
-                steady = max(steady, min(resolving, survey.span // 2))
+                steady = max(min(resolving, survey.span // 2), STEADY_LENGTHS[0])
             length = int(min(steady, length))
     is_scarce = survey.span < PIECES * length
     step = max(length // 3, 1) if is_scarce else length
@@ -56,7 +55,10 @@ def choose_window(
 
 
 def choose_features(
-    survey: Survey, window: SlidingWindow, fault_orders: Any
+    survey: Survey,
+    window: SlidingWindow,
+    fault_orders: Any,
+    speed_tolerance: float = 0.0,
 ) -> dict[str, Any]:
     """Return a transformer for each family of features that these windows allow."""
     length, n_channels = window.length, survey.recordings.n_channels
@@ -72,13 +74,13 @@ def choose_features(
     }
     if n_channels > 1:
         steps["channels"] = CrossChannelFeatures()
-    if (orders := _shaft_orders(survey.turns, length)) is not None:
+    if (orders := _shaft_orders(survey.turns, length, speed_tolerance)) is not None:
         steps["orders"] = orders
     steps = {name: _normalized(step, survey) for name, step in steps.items()}
 
     if fault_orders is not None:
-        evidence = fault_evidence(check_orders(fault_orders), survey.turns, length)
-        return steps | {"faults": evidence}
+        shares = FaultShares(fault_orders, speed_tolerance=speed_tolerance)
+        return steps | {"faults": shares}
     if (knocks := _knocks(survey, length)) is not None:
         steps["envelope"] = knocks
     if survey.is_cycle and length > survey.recordings.lengths.min() / 2:
@@ -133,7 +135,9 @@ def _normalized(features: Any, survey: Survey) -> Any:
     )
 
 
-def _shaft_orders(turns: np.ndarray, length: int) -> OrderFeatures | None:
+def _shaft_orders(
+    turns: np.ndarray, length: int, speed_tolerance: float
+) -> OrderFeatures | None:
     """Return the shaft's harmonics and the bands between, as far as they show."""
     if not len(turns):
         return None
@@ -144,6 +148,7 @@ def _shaft_orders(turns: np.ndarray, length: int) -> OrderFeatures | None:
     n_bands = int(np.clip(highest * revolutions / 4, 1, 64))
     return OrderFeatures(
         np.arange(1, highest - 1e-6).tolist(),
+        speed_tolerance=speed_tolerance,
         bands=np.linspace(0, highest, n_bands + 1).tolist(),
         log=True,
     )

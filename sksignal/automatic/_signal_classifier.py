@@ -9,8 +9,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from sksignal.automatic._automatic_model import AutomaticModel
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
+from sksignal.automatic._faults import choose_fault_orders
 from sksignal.automatic._recipe import choose_features, choose_members, choose_window
-from sksignal.utils import check_count
+from sksignal.utils import check_count, check_fraction
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,8 +49,12 @@ class SignalClassifier(ClassifierMixin, AutomaticModel):
         In Hz, for bare arrays. Recordings may have any rates: the model learns at the
         lowest, resamples faster ones, and refuses slower ones.
     fault_orders : dict or sequence of float, optional
-        The multiples of the shaft speed at which faults knock, as
-        :func:`bearing_orders` gives them. The recordings need an ``rpm`` condition.
+        The multiples of the shaft speed at which faults cause impacts, as
+        :func:`bearing_orders` gives them, for the recordings that have no
+        ``fault_orders`` of their own. The recordings need an ``rpm`` condition.
+    speed_tolerance : float, default=0.07
+        The fraction by which the true speed may differ from ``rpm``. Orders are read at
+        the speed that each window shows within it.
     window_length : int, optional
         In samples. By default, a whole cycle or up to half of a steady recording.
         No recording may be shorter, and a stream answers once per window.
@@ -93,12 +98,14 @@ class SignalClassifier(ClassifierMixin, AutomaticModel):
         *,
         sampling_rate: float | None = None,
         fault_orders: Mapping[str, float] | Sequence[float] | None = None,
+        speed_tolerance: float = 0.07,
         window_length: int | None = None,
         n_estimators: int = 128,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.sampling_rate = sampling_rate
         self.fault_orders = fault_orders
+        self.speed_tolerance = speed_tolerance
         self.window_length = window_length
         self.n_estimators = n_estimators
         self.random_state = random_state
@@ -121,13 +128,18 @@ class SignalClassifier(ClassifierMixin, AutomaticModel):
         -------
         self
         """
+        check_fraction(self.speed_tolerance, "speed_tolerance", 0.5, allow_zero=True)
         n_estimators = check_count(self.n_estimators, "n_estimators")
-        survey, has_faults = self._survey(X, y), self.fault_orders is not None
+        survey = self._survey(X, y)
+        fault_orders = choose_fault_orders(
+            survey, self.fault_orders, self.window_length
+        )
+        has_faults = fault_orders is not None
         groups = survey.recordings.groups if groups is None else groups
         if groups is None:
             groups = survey.likely_parts() if has_faults else survey.operating_points()
         window = choose_window(survey, self.window_length, has_faults)
-        features = choose_features(survey, window, self.fault_orders)
+        features = choose_features(survey, window, fault_orders, self.speed_tolerance)
         ensemble = FamilyEnsembleClassifier(
             {
                 name: (step, choose_members(name, n_estimators))

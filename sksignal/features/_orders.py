@@ -201,9 +201,12 @@ class OrderFeatures(FeatureTransformer):
     def _follows_length(self) -> bool:
         return True  # Longer signals have narrower bins, with less noise in each.
 
+    @property
+    def _default_orders(self) -> Any:
+        return None if isinstance(self.orders, str) else self.orders
+
     def _orders(self, windows: WindowArray, rows: Any) -> np.ndarray:
-        default = None if isinstance(self.orders, str) else self.orders
-        return orders_by_name(windows, rows, self.order_names_, default)
+        return orders_by_name(windows, rows, self.order_names_, self._default_orders)
 
     @property
     def _multiples(self) -> range:

@@ -71,7 +71,7 @@ MIGRATIONS: dict[str, list[Step]] = {
         add_fitted(segment_length_=None),
     ],
     "FamilyEnsembleClassifier": [rename(_scales="scales_"), keep_probabilities],
-    "SignalClassifier": [convert_members],
+    "SignalClassifier": [convert_members, add(speed_tolerance=0.0)],
     "SlidingWindow": [add(cover=False)],
     "Envelope": [add_fitted(handicaps_=0.0)],
     "ShallowNetwork": [add(min_gradient=0.0)],
