@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.fft import next_fast_len
 from sklearn.pipeline import make_pipeline
 
 from sksignal.automatic._discriminants import KernelDiscriminant, LinearDiscriminant
@@ -46,7 +47,7 @@ def choose_window(
             pieces = PIECES if survey.has_sample_labels else 2
             steady = np.clip(survey.span // pieces, *STEADY_LENGTHS)
             if has_faults:
-                resolving = REVOLUTIONS / survey.turns.min()
+                resolving = next_fast_len(int(REVOLUTIONS / survey.turns.min()))
                 steady = max(min(resolving, survey.span // 2), STEADY_LENGTHS[0])
             length = int(min(steady, length))
     is_scarce = survey.span < PIECES * length

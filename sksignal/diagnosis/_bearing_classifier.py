@@ -220,7 +220,7 @@ class BearingFaultClassifier(ClassifierMixin, BaseEstimator):
             shaft_hz,
             orders,
             self.speed_tolerance,
-            self.false_alarm_rate,
+            false_alarm_rate=self.false_alarm_rate,
         )
         leader, comb = next(iter(search.faults.items()))
         evidence = _evidence(search, rate, rpm, names)

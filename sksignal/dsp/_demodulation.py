@@ -35,18 +35,20 @@ def low_spectra(data: np.ndarray, revolutions: float) -> LineSpectra:
 
 
 def demodulate(
-    data: np.ndarray, revolutions: float, highest: float, reach: float
+    data: np.ndarray, revolutions: float, highest: float, reach: float, most_parts: int
 ) -> Demodulation:
     """Look in ``(channels, time)`` signals for impacts at orders up to ``highest``.
 
-    The envelope spectra run to the order ``reach``.
+    The envelope spectra run to the order ``reach``, and the narrowest bands split the
+    spectrum into ``most_parts``.
     """
     spectra, revolutions = _spectra(data, revolutions)
     flat = _flatten(spectra, int(max(highest, TONE_BLOCK) * revolutions))
     n_bins = flat.shape[1]
     length = _fast_length(2 * min(reach * revolutions, n_bins))
     # A band must hold several harmonics of the impacts.
-    splits = [n for n in PARTS if n == 1 or n_bins / n >= 4 * highest * revolutions]
+    most_parts = min(most_parts, int(n_bins / (4 * highest * revolutions)))
+    splits = [parts for parts in PARTS if parts <= max(most_parts, 1)]
     levels, struck = [], 0.0
     for parts in splits:
         power = _band_powers(flat, parts, length)

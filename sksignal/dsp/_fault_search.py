@@ -29,7 +29,6 @@ from sksignal.dsp._shaft import (
     without_mains,
 )
 
-REACH = 48  # orders of the envelope that are read, at least
 CLEAR_DEPTH = 0.25  # of overtones, from which a modulation is a train of impacts
 SYNCHRONOUS_ODDS = 20  # from which impacts belong to the shaft rather than a bearing
 
@@ -54,7 +53,10 @@ def refine_speed(
     if not is_searchable(data.shape[1], revolutions):
         return 1.0
     if fault_orders:
-        return FaultSearch(data, revolutions, shaft_hz, fault_orders, tolerance).factor
+        # The speed needs neither the narrowest bands nor the orders beyond the faults.
+        return FaultSearch(
+            data, revolutions, shaft_hz, fault_orders, tolerance, reach=0, most_parts=4
+        ).factor
     mains = np.divide(MAINS_HZ, shaft_hz)
     spectra = without_mains(low_spectra(data, revolutions), mains)
     factors = speed_factors(tolerance, _step(len(CHANCES), spectra))
@@ -66,7 +68,9 @@ class FaultSearch:
     """The evidence of each fault in ``(channels, time)`` signals, at one speed.
 
     ``revolutions`` and ``shaft_hz`` follow from the stated speed, which is right to
-    within the fraction ``tolerance``. Orders count these stated revolutions.
+    within the fraction ``tolerance``. Orders count these stated revolutions. The
+    envelopes are read to the order ``reach`` at least, in bands that split the spectrum
+    into ``most_parts`` at most.
 
     Attributes
     ----------
@@ -83,12 +87,15 @@ class FaultSearch:
         shaft_hz: float,
         orders: Mapping[str, float],
         tolerance: float,
+        *,
         false_alarm_rate: float = 0.01,
+        reach: float = 48,
+        most_parts: int = 16,
     ) -> None:
         self.orders, self.threshold = orders, -np.log10(false_alarm_rate)
         highest = max(orders.values()) * (1 + tolerance + SLIP)
-        reach = max(HARMONICS[-1] * highest + 1, REACH)
-        self.seen = demodulate(data, revolutions, highest, reach)
+        reach = max(HARMONICS[-1] * highest + 1, reach)
+        self.seen = demodulate(data, revolutions, highest, reach, most_parts)
         envelopes, mains = self.seen.envelopes, np.divide(MAINS_HZ, shaft_hz)
         self._spectra, self._hum = without_mains(self.seen.spectra, mains), 2 * mains
 
