@@ -5,11 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sksignal.neural._checks import GUESSING
+
 # Small weights make a network almost linear. Where no linear rule helps, the penalty
 # then pulls it into a minimum at chance. So training that stalls above this share of
 # the loss of guessing starts again, from weights that are larger by the next gain.
-PLATEAU = 0.8
+PLATEAU = 0.6
 GAINS = (1, 2, 4, 4, 8, 8)
+# Two starts that beat guessing and end this close have found all that the data hold.
+AGREEMENT = 0.02
 
 
 class Step(NamedTuple):
@@ -41,36 +45,56 @@ class Search:
         self.validation_losses: list[float] = []
         self.best: dict[str, Any] = {}
         self.best_loss = np.inf
-        self.has_settled = False
-        self._steps = self._descend()
+        self.is_finished = False
+        self.is_best_settled = False
+        self._steps = self._search()
 
     def step(self) -> None:
         """Take one iteration."""
-        self.has_settled = next(self._steps)
+        self.is_finished = next(self._steps)
 
-    def _descend(self) -> Iterator[bool]:
-        plateau = PLATEAU * self.guessing_loss
+    def _search(self) -> Iterator[bool]:
         for attempt, gain in enumerate(GAINS, 1):
-            theta, steps = self._start(gain)
             earlier = self.best, self.best_loss
-            to_beat, n_stalled, last_penalty = np.full(2, np.inf), 0, None
-            for loss, penalty, is_flat in steps:
-                self.losses.append(loss)
-                if self._validation_loss:
-                    loss = self._validation_loss(theta)
-                    self.validation_losses.append(loss)
-                elif penalty != last_penalty:
-                    self.best, self.best_loss = earlier
-                    to_beat[:], last_penalty = np.inf, penalty
-                if loss < self.best_loss:
-                    self.best = {"weights_": theta.copy(), **penalty}
-                    self.best_loss = loss
-                # On the plateau, the validation loss is the last to show progress.
-                now = np.array([loss, max(self.losses[-1], plateau)])
-                has_fallen = now < to_beat
-                to_beat[has_fallen] = now[has_fallen] - self._tol
-                n_stalled = 0 if has_fallen.any() else n_stalled + 1
-                if is_flat or n_stalled == self._patience:
-                    break
-                yield False
-            yield self.best_loss < plateau or attempt == len(GAINS)
+            for weights, loss, has_stalled in self._descend(*self._start(gain)):
+                is_best = loss < earlier[1]
+                self.best, self.best_loss = (weights, loss) if is_best else earlier
+                self.is_best_settled = has_stalled or not is_best
+                if not has_stalled:
+                    yield False
+            lowest, guessing = self.best_loss, self.guessing_loss
+            agrees = abs(loss - earlier[1]) < AGREEMENT * guessing
+            enough = GUESSING if agrees else PLATEAU
+            yield lowest < enough * guessing or attempt == len(GAINS)
+
+    def _descend(
+        self, theta: np.ndarray, steps: Iterator[Step]
+    ) -> Iterator[tuple[dict[str, Any], float, bool]]:
+        """Yield one start's best attributes, their loss, and whether it has stalled."""
+        best: dict[str, Any] = {}
+        best_loss, to_beat, last_penalty, n_stalled = (
+            np.inf,
+            np.full(2, np.inf),
+            None,
+            0,
+        )
+        for loss, penalty, is_flat in steps:
+            self.losses.append(loss)
+            # On the plateau the validation loss is the last to fall, so there a fall
+            # in the training loss counts as progress too.
+            plateau_loss = max(loss, PLATEAU * self.guessing_loss)
+            if self._validation_loss:
+                loss = self._validation_loss(theta)
+                self.validation_losses.append(loss)
+            elif penalty != last_penalty:
+                best_loss, to_beat[:], last_penalty = np.inf, np.inf, penalty
+            if loss < best_loss:
+                best, best_loss = {"weights_": theta.copy(), **penalty}, loss
+            now = np.array([loss, plateau_loss])
+            has_fallen = now < to_beat
+            to_beat[has_fallen] = now[has_fallen] - self._tol
+            n_stalled = 0 if has_fallen.any() else n_stalled + 1
+            has_stalled = is_flat or n_stalled == self._patience
+            yield best, best_loss, has_stalled
+            if has_stalled:
+                return

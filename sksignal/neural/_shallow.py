@@ -134,14 +134,12 @@ class ShallowNetwork(CallbackSupportMixin, Estimator):
         for _ in range(self.max_iter):
             iteration = context.subcontext("iteration").call_on_fit_task_begin(**task)
             search.step()
-            if (
-                iteration.call_on_fit_task_end(
-                    **task, reconstruction_attributes=attributes
-                )
-                or search.has_settled
-            ):
+            is_stopped = iteration.call_on_fit_task_end(
+                **task, reconstruction_attributes=attributes
+            )
+            if is_stopped or search.is_finished:
                 break
-        else:
+        if not (is_stopped or search.is_best_settled):
             warn(
                 f"The loss had not settled after max_iter={self.max_iter} iterations. "
                 "Raise max_iter or tol.",

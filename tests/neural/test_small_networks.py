@@ -77,6 +77,16 @@ def test_a_small_gradient_stops_training(Network):
     assert np.linalg.norm(approx_fprime(network.weights_, objective)) < 2 * 3e-3
 
 
+def test_weak_evidence_takes_two_starts_only(Network, monkeypatch):
+    starts, draw = [], Network._initial_weights
+    monkeypatch.setattr(
+        Network, "_initial_weights", lambda *args: starts.append(1) or draw(*args)
+    )
+    X, y, _ = overlapping(1500, 0)
+    Network(3, random_state=0).fit(X[:, :1] + 2 * X[:, 1:], y)
+    assert len(starts) == 2
+
+
 def test_class_weight_shifts_the_odds(Network):
     X, y = np.zeros((200, 1)), np.tile(["a", "b"], 100)
     network = Network(2, class_weight={"a": 3, "b": 1}, random_state=0).fit(X, y)
