@@ -7,7 +7,8 @@ an empty one at six window lengths, and are then tested under noise. The scores 
 the simulator, not the paper's rig.
 
 ``--full`` uses the paper's 384,200 windows and its single split, which takes hours.
-``--paper-networks`` uses its networks on raw samples, where ``--device cuda`` helps.
+``--paper-networks`` scores the paper's networks in place of sksignal's faster defaults.
+They read every sample, so ``--device cuda`` helps.
 """
 
 # %%
@@ -15,24 +16,21 @@ the simulator, not the paper's rig.
 # always share a fold.
 import argparse
 import os
+import warnings
 
 import matplotlib.pyplot as plt
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import f1_score, make_scorer, precision_score, recall_score
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
 from sksignal import (
-    LSTMClassifier,
-    NoiseAugmenter,
     NoiseRobustnessDisplay,
-    SlidingWindow,
-    TimeStatsFeatures,
-    TransformerClassifier,
     WindowLengthDisplay,
-    make_pipeline,
+    add_noise,
+    papers,
     split_recordings,
     window_length_curve,
 )
@@ -57,46 +55,56 @@ belt = make_conveyor_belt(n_runs, random_state=0)
 X, y, run = split_recordings(belt.data, belt.target, length=2000)
 
 # %%
+# The paper's Figures 3 and 4. Each gauge gives a pulse per revolution. Laid over each
+# other, the pulses of the two states overlap, so a single pulse says little.
+[gauges] = make_conveyor_belt(1, n_gauges=2, random_state=0).data
+figure, (signal_ax, pulse_ax) = plt.subplots(
+    1, 2, figsize=(11, 3.6), width_ratios=[2, 1], layout="constrained"
+)
+signal_ax.plot(
+    np.arange(3200) / 400, gauges.data[:, :3200].T, label=gauges.channel_names, lw=0.8
+)
+signal_ax.axvspan(5, 8, color="0.92", label="loaded")
+signal_ax.set(xlim=(0, 8), xlabel="time (s)", ylabel="force (N)", title="Both gauges")
+signal_ax.margins(y=0.2)
+signal_ax.legend(ncols=3, loc="upper center")
+
+force = gauges.data[0]
+period = round(400 * 60 / gauges.conditions["rpm"])
+is_pressed = force > force.max() / 4
+rises = np.flatnonzero(~is_pressed[: -period - 1] & is_pressed[1:-period])
+rises = rises[np.diff(rises, prepend=0) > 0.8 * period]
+pulses = force[rises[:, None] + np.arange(-5, 2 * period // 3)]
+for label, color in [("unloaded", "tab:blue"), ("loaded", "tab:red")]:
+    shown = pulses[belt.target[0, rises] == label]
+    pulse_ax.plot(shown.T, color=color, alpha=0.1, lw=0.6)
+    pulse_ax.plot(shown.mean(axis=0), color=color, lw=2, label=label, zorder=3)
+pulse_ax.set(xlabel="sample", title="Pulses of the middle gauge, and their means")
+pulse_ax.legend()
+figure.savefig("conveyor_signals.png", dpi=120)
+
+# %%
 # Three models read 16 statistics of each window, and two networks read the window
 # itself. Noisy copies give every length as many training windows as the shortest has.
-balanced = {"class_weight": "balanced", "random_state": 0}
-lstm = LSTMClassifier(max_epochs=epochs, device=arguments.device, **balanced)
-transformer = TransformerClassifier(
-    max_epochs=epochs, device=arguments.device, **balanced
-)
-if arguments.paper_networks:
-    paper = {
-        "n_steps": None,
-        "batch_size": 8,
-        "learning_rate": 1e-3,
-        "early_stopping": True,
-        "validation_fraction": 1 / 8,
-    }
-    lstm.set_params(hidden_size=(128, 8), pooling="last", **paper)
-    transformer.set_params(n_blocks=4, **paper)
-
-
-def on_windows(*steps):
-    n_windows = (2000 - 80) // step + 1
-    copies = NoiseAugmenter(
-        laplace=0.01, drift=0.001, windows_per_recording=n_windows, random_state=0
-    )
-    return make_pipeline(SlidingWindow(640, step), copies, *steps)
-
-
-def on_statistics(classifier):
-    return on_windows(TimeStatsFeatures(), StandardScaler(), classifier)
-
-
+settings = {"step": step, "random_state": 0}
 models = {
-    "logistic regression": on_statistics(LogisticRegression(max_iter=1000, **balanced)),
-    "SVM": on_statistics(SVC(C=1, **balanced)),
-    "random forest": on_statistics(
-        RandomForestClassifier(100, max_depth=8, **balanced)
-    ),
-    "LSTM": on_windows(lstm),
-    "Transformer": on_windows(transformer),
+    "logistic regression": papers.conveyor_logistic_regression(**settings),
+    "SVM": papers.conveyor_svm(**settings),
+    "random forest": papers.conveyor_random_forest(**settings),
+    "LSTM": papers.conveyor_lstm(**settings),
+    "Transformer": papers.conveyor_transformer(**settings),
 }
+published = {name: models[name][-1] for name in ("LSTM", "Transformer")}
+for name, network in published.items():
+    network.set_params(device=arguments.device)
+    if not arguments.paper_networks:
+        default = type(network)(
+            max_epochs=epochs,
+            class_weight="balanced",
+            device=arguments.device,
+            random_state=0,
+        )
+        models[name].set_params(**{models[name].steps[-1][0]: default})
 
 # %%
 # Every model at every length, scored on single windows of runs that it has not seen.
@@ -122,6 +130,35 @@ figure.savefig("conveyor_lengths.png", dpi=120)
 print(f"\nShortest window with an accuracy of {arguments.target:.0%}")
 for name, length in display.shortest_length(arguments.target).fillna(0).items():
     print(f"{name:20}", f"{length / 400:g} s" if length else "none of these")
+
+# %%
+# The paper's Table 6: the time of an epoch of its networks. The second of two epochs on
+# 40 windows is timed, and scaled to the paper's 268,940 training windows.
+minutes = pd.DataFrame(index=pd.Index(lengths, name="samples"))
+with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    for name, network in published.items():
+        for length in lengths:
+            windows = [recording.data[:, :length] for recording in X[:40]]
+            timed = clone(network).set_params(max_epochs=2, early_stopping=False)
+            seconds = timed.fit(windows, y[:40]).history_[-1]["dur"]
+            minutes.loc[length, name] = seconds / len(windows) * 268_940 / 60
+print(f"\nMinutes per epoch of the paper's networks\n{minutes.round(1)}")
+
+# %%
+# The paper's Figure 5: a window of 1.6 s under each kind of noise, at three levels.
+window = X[0].data[:, :640]
+kinds = {"Laplace noise": (1, 0), "drift": (0, 1), "both": (1, 1)}
+figure, axes = plt.subplots(3, 3, figsize=(11, 6), sharex=True, layout="constrained")
+for row, divisor in zip(axes, [100, 10, 1], strict=True):
+    for ax, (kind, (laplace, drift)) in zip(row, kinds.items(), strict=True):
+        levels = {"laplace": laplace / divisor, "drift": drift / divisor}
+        [noisy] = add_noise(window, random_state=0, **levels)
+        ax.plot(np.arange(640) / 400, window[0], color="0.7", lw=2)
+        ax.plot(np.arange(640) / 400, noisy, lw=0.7)
+        ax.set_title(f"{kind}, std / {divisor}")
+figure.supxlabel("time (s)")
+figure.supylabel("force (N), with the clean window in grey")
+figure.savefig("conveyor_noisy_windows.png", dpi=120)
 
 # %%
 # The LSTM learns once from windows of 1.6 s, and is tested at eleven levels of noise.

@@ -5,33 +5,28 @@ Which joints of a robot arm shake?
 The study of Alobaidy and Saeed, on **simulated** data: the tip's acceleration goes
 through an 8-level wavelet transform, and two 24-17-8 networks name the faulty joints.
 One is a perceptron trained by Levenberg-Marquardt, the other Jordan's recurrent
-network. Their 24 inputs are first a statistic of each band, then the bands themselves.
+network. Their 24 inputs are first the RMS of each band, then the bands themselves.
 """
 
 # %%
 import os
 import time
+import warnings
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import ConfusionMatrixDisplay
 from sklearn.model_selection import train_test_split
 
-from sksignal import (
-    DWTBands,
-    DWTFeatures,
-    Flatten,
-    JordanRNNClassifier,
-    LevenbergMarquardtClassifier,
-    SlidingWindow,
-    make_pipeline,
-)
+from sksignal import DWTBands, papers
 from sksignal.datasets import make_robot_arm
 
 SMALL = os.environ.get("SKSIGNAL_SMALL") == "1"
 
-arm = make_robot_arm(8 if SMALL else 200, random_state=0)
+arm = make_robot_arm(8 if SMALL else 50, random_state=0)
 X_train, X_test, y_train, y_test = train_test_split(
     arm.data, arm.target, train_size=0.7, stratify=arm.target, random_state=0
 )
@@ -58,32 +53,23 @@ figure.suptitle("Tip acceleration in the top five bands (m/s², simulated)")
 figure.savefig("robot_arm_bands.png")
 
 # %%
-# The networks are the paper's: sigmoid units, and linear outputs under squared error.
-# On band signals the perceptron sees one instant at a time, and Jordan's network reads
-# windows of 2 s. Neighbouring instants say much the same, so both skip some.
-paper = {"activation": "sigmoid", "loss": "squared_error", "random_state": 0}
-statistics = DWTFeatures("db4", 8, statistics=["rms"], approximation=False)
+# On the band RMS, both networks train until their gradient vanishes or 5000 epochs
+# pass, as in the paper. On the band signals, the perceptron sees one sample at a time
+# and Jordan's network reads windows of 2 s. To save time, these two skip most samples
+# and stop after 200 epochs.
 models = {
-    ("band statistics", "MLP"): make_pipeline(
-        statistics, LevenbergMarquardtClassifier(**paper)
-    ),
-    ("band statistics", "Jordan"): make_pipeline(
-        statistics, JordanRNNClassifier(**paper)
-    ),
-    ("band signals", "MLP"): make_pipeline(
-        bands,
-        SlidingWindow(1, step=53),
-        Flatten(),
-        LevenbergMarquardtClassifier(**paper),
-    ),
-    ("band signals", "Jordan"): make_pipeline(
-        bands, SlidingWindow(32, step=128), JordanRNNClassifier(**paper)
-    ),
+    ("band RMS", "MLP"): papers.robot_arm_mlp("rms", random_state=0),
+    ("band RMS", "Jordan"): papers.robot_arm_jordan("rms", random_state=0),
+    ("band signals", "MLP"): papers.robot_arm_mlp(step=53, random_state=0),
+    ("band signals", "Jordan"): papers.robot_arm_jordan(step=256, random_state=0),
 }
+for network in ("MLP", "Jordan"):
+    models["band signals", network][-1].set_params(max_iter=20 if SMALL else 200)
+warnings.filterwarnings("ignore", "The loss had not settled", ConvergenceWarning)
 
 rows, predictions = {}, {}
 for name, model in models.items():
-    model.fit(X_train[:16], y_train[:16])  # compiles the loops, which is not timed
+    clone(model).fit(X_train[:8], y_train[:8])  # compiles the loops before the timing
     start = time.perf_counter()
     model.fit(X_train, y_train)
     seconds = time.perf_counter() - start
@@ -103,9 +89,7 @@ print(pd.DataFrame.from_dict(rows, orient="index").round(4))
 # %%
 # How the training loss falls, and where each network goes wrong.
 figure, axes = plt.subplots(2, 3, figsize=(13, 8), layout="constrained")
-for inputs, (curves, *matrices) in zip(
-    ["band statistics", "band signals"], axes, strict=True
-):
+for inputs, (curves, *matrices) in zip(["band RMS", "band signals"], axes, strict=True):
     for network, ax in zip(["MLP", "Jordan"], matrices, strict=True):
         losses = models[inputs, network][-1].loss_curve_
         curves.plot(np.arange(len(losses)) + 1, losses, label=network)
@@ -119,6 +103,6 @@ for inputs, (curves, *matrices) in zip(
         )
         ax.set(title=f"{network}, {inputs}", xlabel="predicted", ylabel="faulty joints")
     curves.set(title=f"Training on {inputs}", xlabel="iteration", ylabel="loss")
-    curves.set_ylim(bottom=0)
+    curves.set(xscale="log", yscale="log")
     curves.legend()
 figure.savefig("robot_arm_networks.png")

@@ -15,22 +15,23 @@ enough to read. The belts are **simulated**, so the scores are not the paper's.
 import os
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from sklearn.metrics import ConfusionMatrixDisplay, RocCurveDisplay
 from sklearn.model_selection import train_test_split
 
 from sksignal import (
-    FFTBandMean,
     GeneticNeuroFuzzyClassifier,
     RuleDisplay,
     explain,
     export_rules,
+    papers,
 )
 from sksignal.datasets import make_v_belt
 
-shrink = 8 if os.environ.get("SKSIGNAL_SMALL") else 1
-belts = make_v_belt(length=307_200 // shrink, random_state=0)
-bands = FFTBandMean(band_bins=1000 // shrink, n_fft=2**19 // shrink)
+length = 38_400 if os.environ.get("SKSIGNAL_SMALL") else 307_200
+belts = make_v_belt(length=length, random_state=0)
+bands, paper = papers.v_belt_rules(random_state=0)
 X = bands.set_output(transform="pandas").fit_transform(belts.data)
 X_train, X_test, y_train, y_test = train_test_split(
     X, belts.target, test_size=0.25, stratify=belts.target, random_state=0
@@ -38,18 +39,36 @@ X_train, X_test, y_train, y_test = train_test_split(
 print(f"{len(X_train)} belts to train on, {len(X_test)} to test, {X.shape[1]} inputs")
 
 # %%
+# The paper's Figure 4 is the spectrum of a half-used belt along the z axis. The band
+# means that the rules see are drawn over it.
+spectrum = np.abs(np.fft.rfft(belts.data[10].data[2], 2**19)) * 2 / length
+figure, ax = plt.subplots(figsize=(10, 3.6), layout="constrained")
+ax.semilogy(np.fft.rfftfreq(2**19, 1 / 2560), spectrum, "0.7", lw=0.4, label="spectrum")
+ax.stairs(
+    X.iloc[10, -263:], 2560 * bands.edges_, baseline=None, zorder=3, label="band means"
+)
+ax.set(
+    xlim=(0, 1280),
+    ylim=(np.quantile(spectrum, 0.01), None),
+    xlabel="frequency (Hz)",
+    ylabel="acceleration (m/s²)",
+    title="A half-used belt, z axis (simulated)",
+)
+ax.legend()
+figure.savefig("v_belt_spectrum.png")
+
+# %%
 # The paper's method beside the default
 # -------------------------------------
 # Both start from the 100 nodes of a Kohonen map. Seven test belts give only a rough
 # score, so 60 further ones are simulated as well.
-paper = GeneticNeuroFuzzyClassifier(refine=False, max_rules=None, random_state=0)
 default = GeneticNeuroFuzzyClassifier(random_state=0)
 models = {
     "paper": paper.fit(X_train, y_train),
     "default": default.fit(X_train, y_train),
 }
 
-more = make_v_belt((20, 20, 20), length=307_200 // shrink, random_state=1)
+more = make_v_belt((20, 20, 20), length=length, random_state=1)
 X_more = bands.transform(more.data)
 summary = {
     name: {
@@ -89,7 +108,7 @@ figure.savefig("v_belt_scores.png")
 # %%
 # How the paper's method got its rules
 # ------------------------------------
-# The population draws together as the rules thin out. On the map, the numbers are the
+# The search starts with all 100 rules and prunes them. On the map, the numbers are the
 # belts for which a rule is the strongest. Belt 10 is half used.
 display = RuleDisplay(paper, X, belts.target)
 display.plot_evolution().figure_.savefig("v_belt_evolution.png")

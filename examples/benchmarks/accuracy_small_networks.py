@@ -9,27 +9,22 @@ from sklearn.pipeline import make_pipeline as make_table_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sksignal import (
-    DWTBands,
-    DWTFeatures,
     FFTBandMean,
-    Flatten,
-    GaussianDenoiser,
     JordanRNNClassifier,
     LevenbergMarquardtClassifier,
     ServiceLifeEstimator,
-    SlidingWindow,
-    make_pipeline,
+    papers,
 )
 from sksignal.datasets import make_robot_arm
 
 SEEDS = range(5)
-PAPER = {"activation": "sigmoid", "loss": "squared_error"}
+PUBLISHED = {"MLP": papers.robot_arm_mlp, "Jordan": papers.robot_arm_jordan}
 NETWORKS = {"MLP": LevenbergMarquardtClassifier, "Jordan": JordanRNNClassifier}
 
 
 def arm_scores(seed):
     arm = make_robot_arm(200, random_state=seed)
-    statistics = DWTFeatures("db4", 8, statistics=["rms"], approximation=False)
+    statistics = papers.robot_arm_mlp("rms")[0]
     X_train, X_test, y_train, y_test = train_test_split(
         statistics.fit_transform(arm.data),
         arm.target,
@@ -37,12 +32,16 @@ def arm_scores(seed):
         stratify=arm.target,
         random_state=seed,
     )
-    return {
-        f"{name}, {setting}": Network(random_state=seed, **options)
-        .fit(X_train, y_train)
-        .score(X_test, y_test)
-        for setting, options in {"paper's": PAPER, "default": {}}.items()
+    networks = {
+        f"{name}, paper's": make("rms", random_state=seed)[-1]
+        for name, make in PUBLISHED.items()
+    } | {
+        f"{name}, default": Network(random_state=seed)
         for name, Network in NETWORKS.items()
+    }
+    return {
+        name: network.fit(X_train, y_train).score(X_test, y_test)
+        for name, network in networks.items()
     }
 
 
@@ -77,17 +76,18 @@ def main():
         ],
     )
 
-    bands = [GaussianDenoiser(1), DWTBands("haar", 3, approximations="all")]
+    # These recordings are signals already, so the inverse FFT is left out. One time
+    # sample in 17 keeps a fit to seconds.
     rows = []
-    for seed in SEEDS[:3]:  # each takes over a minute
-        network = LevenbergMarquardtClassifier(7, random_state=seed, **PAPER)
-        chain = make_pipeline(*bands, SlidingWindow(1), Flatten(), network)
+    for seed in SEEDS[:3]:
+        chain = papers.beam_network(random_state=seed)[1:]
+        chain.set_params(slidingwindow__step=17)
         rows.append({"MLP, paper's": beam_score(chain, beam.data, beam)})
     show("Real beam: balanced accuracy of the paper's Haar chain, by seed", rows)
 
-    d1 = [x[:1] for x in make_pipeline(*bands).fit_transform(np.array(beam.data))]
-    sound = [d1[i] for i in np.flatnonzero(beam.target == "healthy")]
-    index = pd.Series(ServiceLifeEstimator().fit(sound).predict(d1))
+    d1 = [x[:1] for x in chain[:2].fit_transform(np.array(beam.data))]
+    healthy = [d1[i] for i in np.flatnonzero(beam.target == "healthy")]
+    index = pd.Series(ServiceLifeEstimator().fit(healthy).predict(d1))
     print("Real beam: quartiles of the service-life index on the d1 band")
     print(index.groupby(beam.target).quantile([0.25, 0.5, 0.75]).unstack().round(2))
 
