@@ -31,6 +31,7 @@ class Block:
     computed: np.ndarray | None = (
         None  # the samples, if a step made them for this block
     )
+    unmirrored: np.ndarray | None = None  # the lengths before segments were filled up
 
     def __len__(self) -> int:
         return len(self.offsets)
@@ -84,11 +85,13 @@ class Block:
             return None
         series = np.empty((len(self), self.length))
         starts, spans = windows.starts[self.rows], windows.spans[self.rows]
-        for row, value, start, span in zip(series, values, starts, spans, strict=True):
-            is_series = not isinstance(value, float)
-            row[:] = (
-                stretch_series(value[start:][:span], len(row)) if is_series else value
-            )
+        lengths = self.lengths if self.unmirrored is None else self.unmirrored
+        for i, value in enumerate(values):
+            if not isinstance(value, float):
+                value = stretch_series(value[starts[i] :][: spans[i]], lengths[i])
+                if lengths[i] < self.length:
+                    value = np.pad(value, (0, self.length - lengths[i]), "symmetric")
+            series[i] = value
         return series
 
     def segments(self, length: int) -> tuple["Block", np.ndarray]:
@@ -106,15 +109,16 @@ class Block:
             samples = _mirrored(samples, offsets, lengths, length)
             offsets = np.arange(0, samples.size, length).reshape(offsets.shape)
         rows, windows = self.indices[owner], self.windows
-        scale = windows.spans[rows] / lengths
+        scale, own = windows.spans[rows] / lengths, np.minimum(length, lengths)
         windows = replace(
             windows,
             recording=windows.recording[rows],
             starts=windows.starts[rows] + (shifts * scale).astype(int),
-            spans=np.maximum(np.minimum(length, lengths) * scale, 1).astype(int),
+            spans=np.maximum(own * scale, 1).astype(int),
             lengths=np.full(len(owner), length),
         )
-        return Block(windows, slice(None), samples, offsets, windows.lengths), counts
+        where = samples, offsets, windows.lengths
+        return Block(windows, slice(None), *where, unmirrored=own), counts
 
 
 def _mirrored(

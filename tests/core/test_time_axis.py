@@ -53,3 +53,12 @@ def test_a_recording_keeps_its_details_through_steps_and_slices():
     (halved,) = Halve().fit_transform([run[:, 8:]])
     assert details.items() <= halved.details.items()
     assert (halved.sampling_rate, str(halved.start_time)) == (2, "2024-01-01 00:00:02")
+
+
+@pytest.mark.parametrize("length", [6000, 12_000])
+def test_the_speed_stays_with_the_samples_in_segments_of_another_length(length):
+    rpm = np.linspace(600, 1800, 12_000)
+    x = np.sin(2 * np.pi * 4 * np.cumsum(rpm / 60 / 2000))
+    run = ss.Recording(x, sampling_rate=2000, conditions={"rpm": rpm})
+    step = ss.OrderFeatures([4]).fit([run[:, :8000]])
+    assert_allclose(step.transform([run[:, :length]]), 1, rtol=0.15)
