@@ -36,7 +36,9 @@ def channel_quality(data: np.ndarray, sampling_rate: float | None = None) -> np.
     dtype = np.float32 if data.dtype == np.float32 else np.float64
     signals = np.ascontiguousarray(data, dtype).reshape(-1, length)
     signals.flags.writeable = False  # spares the kernel a second compilation
-    return _measure(signals, *_mains_waves(sampling_rate, length)).reshape(-1, *shape)
+    extremes = signals.min(axis=1), signals.max(axis=1)  # faster than a compiled loop
+    found = _measure(signals, *extremes, *_mains_waves(sampling_rate, length))
+    return found.reshape(-1, *shape)
 
 
 @lru_cache(maxsize=16)
@@ -60,21 +62,27 @@ def _mains_waves(rate: float | None, length: int) -> tuple[np.ndarray, np.ndarra
 
 
 @kernel
-def _measure(signals: np.ndarray, places: np.ndarray, bases: np.ndarray) -> np.ndarray:
+def _measure(
+    signals: np.ndarray,
+    lows: np.ndarray,
+    highs: np.ndarray,
+    places: np.ndarray,
+    bases: np.ndarray,
+) -> np.ndarray:
     found = np.zeros((8, len(signals)))
     picked = np.empty(len(places))
     for i in range(len(signals)):
-        x, n = signals[i], signals.shape[1]
-        total, squares, steps, repeats = _sums(x)
-        if not abs(x[0]) + np.sqrt(squares) < OVERLOAD:
+        x, n, low, high = signals[i], signals.shape[1], lows[i], highs[i]
+        if not -OVERLOAD < low <= high < OVERLOAD:
             found[:, i] = np.nan
             continue
+        total, squares, steps, repeats = _sums(x)
         variance = max(squares / n - (total / n) ** 2, 0.0)
         found[0, i] = np.sqrt((x[0] + total / n) ** 2 + variance)
         found[4, i] = _longest_run(x) if repeats > 1 else repeats + 1
         if variance == 0:
             continue
-        low, high, step = _extremes(x)
+        step = _smallest_step(x, high - low)
         found[1, i] = np.sqrt(variance)
         found[2, i] = 1 - steps / (n - 1) / (2 * variance)
         found[3, i] = (high - low) / step
@@ -99,19 +107,13 @@ def _sums(x: np.ndarray) -> tuple[float, float, float, int]:
     return total, squares, steps, repeats
 
 
-@kernel(fastmath=True)
-def _extremes(x: np.ndarray) -> tuple[float, float, float]:
-    """Return the lowest and the highest finite sample, and the smallest step."""
-    low = high = x[0]
-    smallest = huge = x.dtype.type(OVERLOAD)
-    later = x[1:]
-    for i in range(len(later)):
-        value, step = later[i], abs(later[i] - x[i])
-        low = value if value < low else low
-        high = value if value > high else high
-        step = step if step > 0 else huge
-        smallest = step if step < smallest else smallest
-    return low, high, smallest
+@kernel
+def _smallest_step(x: np.ndarray, smallest: float) -> float:
+    """Return the least change between neighbours, at a few hundred places."""
+    for i in range(1, len(x), max(len(x) // 256, 1)):
+        step = abs(x[i] - x[i - 1])
+        smallest = step if 0 < step < smallest else smallest
+    return smallest
 
 
 @kernel
