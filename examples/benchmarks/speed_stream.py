@@ -5,7 +5,7 @@ from functools import partial
 import by_hand
 import numpy as np
 import pandas as pd
-from harness import SMALL, Case, close
+from harness import Case, close
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
@@ -28,8 +28,11 @@ def with_numpy(model, chunks):
             windows = by_hand.windows_of(buffer, LENGTH, STEP)
             table = scaler.transform(by_hand.blocked(by_hand.statistics, windows))
             starts = position + STEP * np.arange(len(windows))
-            columns = {"start": starts, "label": last.predict(table)}
+            labels = last.predict(table)
+            columns = {"start": starts, "label": labels}
             columns |= dict(enumerate(last.predict_proba(table).T))
+            # The loop makes no checks, and only has the columns for them.
+            columns |= {"status": "ok", "best_guess": labels, "reason": None}
             answers.append(pd.DataFrame(columns, copy=False))
             position += len(windows) * STEP
             buffer = buffer[:, len(windows) * STEP :]
@@ -37,7 +40,9 @@ def with_numpy(model, chunks):
 
 
 def agree(ours, theirs):
-    close(np.vstack(ours), np.vstack(theirs))
+    ours, theirs = pd.concat(ours), pd.concat(theirs)
+    assert (ours.status == "ok").all()
+    close(ours.select_dtypes("number"), theirs.select_dtypes("number"))
 
 
 def cases():
@@ -46,7 +51,7 @@ def cases():
     X = rng.normal(size=(20, 3, 5000)) * (1 + 0.05 * y[:, None, None])
     steps = SlidingWindow(LENGTH, STEP), TimeStatsFeatures(), StandardScaler()
     model = make_pipeline(*steps, LogisticRegression()).fit(X, y)
-    for n_chunks, size, target in [(500, STEP, SMALL), (20, 200_000, 2)]:
+    for n_chunks, size, target in [(500, STEP, 2), (20, 200_000, 2)]:
         chunks = list(rng.normal(size=(n_chunks, 3, size)))
         yield Case(
             f"StreamMonitor, {n_chunks} chunks of {size:,}",

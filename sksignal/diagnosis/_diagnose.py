@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,13 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from sksignal.core import as_window_array, is_list
-from sksignal.diagnosis._verdicts import agreed, first_of, verdict_columns
+from sksignal.diagnosis._verdicts import (
+    agreed,
+    as_frame,
+    first_of,
+    spread,
+    verdict_columns,
+)
 from sksignal.pipeline import ask, checks_of, has_window, offers, reads_signals
 from sksignal.utils import (
     IN_A_FOLD,
@@ -92,17 +99,22 @@ def diagnose(model: Any, X: SignalsLike) -> pd.DataFrame:
     _fill(found, partial(_answer, model), X, rows[~found["fault"].astype(bool)])
 
     guess = found["guess"]
-    if is_regressor(model) and all(np.ndim(value) == 0 for value in guess):
-        guess = guess.astype(float)
+    answered = rows[~found["fault"].astype(bool)]
+    if all(isinstance(value, Real) for value in guess[answered]):
+        values = np.array(
+            guess[answered].tolist(), float if is_regressor(model) else None
+        )
+        guess = spread(values, answered, len(X))
     doubt = first_of(found["doubt"], found["own_doubt"])
     verdicts = verdict_columns(guess, found["fault"], doubt, found["remark"])
     items = X if isinstance(X, list) else rows
-    table = {"name": [getattr(item, "name", None) for item in items]} | verdicts
+    names = np.fromiter((getattr(item, "name", None) for item in items), object)
+    table = {"name": names} | verdicts
     table["probability"] = found["probability"].astype(float)
     table["reason"] = table.pop("reason")
     if hasattr(model, "predict_interval"):
         table |= {name: found[name].astype(float) for name in ("low", "high")}
-    return pd.DataFrame(table)
+    return as_frame(table)
 
 
 def _check(model: Any, X: Any) -> Columns:

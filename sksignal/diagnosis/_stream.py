@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_outlier_detector
+from sklearn.base import is_outlier_detector, is_regressor
 
 from sksignal.core import Recording
 from sksignal.diagnosis._stream_buffer import StreamBuffer
 from sksignal.diagnosis._stream_head import StreamHead
+from sksignal.diagnosis._stream_table import StreamTable
+from sksignal.diagnosis._verdicts import agreed, first_of, spread, verdict_columns
 from sksignal.pipeline import WindowModel
 from sksignal.utils import check_count, same_rate, score_method
 
@@ -17,8 +19,9 @@ from sksignal.utils import check_count, same_rate, score_method
 class StreamMonitor:
     """Feed a fitted model with chunks of any size, and get an answer per window.
 
-    The answers are those of :func:`predict_windows` on the whole signal. Only the
-    samples of unfinished windows are kept.
+    The answers are those of :func:`predict_windows` on the whole signal, and each
+    window is checked as :func:`diagnose` checks a recording. Only the samples of
+    unfinished windows are kept.
 
     Parameters
     ----------
@@ -28,12 +31,13 @@ class StreamMonitor:
         be causal, or need only a few samples ahead as a ``Resampler`` does.
     debounce : int, default=1
         If above 1, answers get a ``state`` column, which changes only after this many
-        windows in a row have the same new label.
+        windows in a row have the same new label, or have none.
 
     Attributes
     ----------
     state : label or None
-        The debounced label; None until one has held for ``debounce`` windows.
+        The debounced label. It is None until one has held for ``debounce`` windows,
+        and again when that many in a row have no label.
 
     Examples
     --------
@@ -42,11 +46,12 @@ class StreamMonitor:
     >>> model = make_pipeline(SlidingWindow(2), Flatten(), DecisionTreeClassifier())
     >>> monitor = StreamMonitor(model.fit([[0, 0], [9, 9]], ["idle", "loaded"]))
     >>> monitor.push([0, 0, 9])
-       start label  proba_idle  proba_loaded
-    0      0  idle         1.0           0.0
-    >>> monitor.push([9])
-       start   label  proba_idle  proba_loaded
-    0      2  loaded         0.0           1.0
+       start label  proba_idle  proba_loaded status best_guess reason
+    0      0  idle         1.0           0.0     ok       idle   None
+    >>> monitor.push([9, float("nan"), 9])[["start", "label", "status"]]
+       start   label      status
+    0      2  loaded          ok
+    1      4    None  bad_signal
     """
 
     def __init__(self, model: Any, *, debounce: int = 1) -> None:
@@ -60,8 +65,11 @@ class StreamMonitor:
             )
         self._score_names = _score_names(halves.tail)
         scores = np.empty((0, len(self._score_names)))
-        labels = getattr(halves.tail, "classes_", np.empty(0, int))[:0]
-        self._nothing = self._table(np.empty(0, int), labels, scores)
+        kind = float if is_regressor(halves.tail) else int
+        labels = getattr(halves.tail, "classes_", np.empty(0, kind))[:0]
+        verdicts = verdict_columns(labels, *np.empty((3, 0), object))
+        self._frame = StreamTable()
+        self._nothing = self._table(np.empty(0, int), scores, verdicts).copy()
         self.reset()
 
     def reset(self) -> None:
@@ -89,8 +97,9 @@ class StreamMonitor:
         DataFrame
             A row per window: its ``start`` in the stream, its ``label``, and
             ``proba_<class>`` for each class or else a ``score``, which for an outlier
-            detector is negative when abnormal. A window that holds NaN, infinity
-            or the overload code 9.9e37 has a missing label and scores.
+            detector is negative when abnormal. ``status``, ``best_guess`` and
+            ``reason`` are as in :func:`diagnose`. The label is missing unless the
+            status is ``"ok"``, and a bad signal has no scores either.
         """
         chunk = self._checked(Recording(chunk))
         buffer = self._buffer.extended(
@@ -102,7 +111,7 @@ class StreamMonitor:
         step = self._halves.window.step or length
         starts = np.arange(0, len(head.output) - length + 1, step)
         if len(starts):
-            answers = self._answer(buffer, head, starts)
+            answers = self._answer(buffer, head, starts, rate)
             head = head.advanced(len(starts) * step)
         else:
             answers = self._nothing.copy()
@@ -134,48 +143,60 @@ class StreamMonitor:
         return chunk
 
     def _answer(
-        self, buffer: StreamBuffer, head: StreamHead, starts: np.ndarray
+        self, buffer: StreamBuffer, head: StreamHead, starts: np.ndarray, rate: Any
     ) -> pd.DataFrame:
-        window, output, stride = self._halves.window, head.output, head.stride
+        model, output, stride = self._halves, head.output, head.stride
         # Where the windows lie in the stream, which a resampler may have stretched.
         positions = ((output.position + starts) * stride).astype(int)
-        is_valid = buffer.valid_windows(
-            positions - buffer.position, ceil(window.length * stride)
-        )
-        labels: Any = np.full(len(starts), None)
+        span = ceil(model.window.length * stride)
+        faults, doubts = self._review(buffer, positions - buffer.position, span, rate)
+        rows = np.flatnonzero(~faults.astype(bool))
+        guesses, remarks = np.full((2, len(starts)), None)
         scores = np.full((len(starts), len(self._score_names)), np.nan)
-        if is_valid.any():
+        if len(rows):
             conditions = buffer.conditions(round(len(output) * stride), len(output))
-            X = window.transform(
-                [Recording(output.samples, conditions=conditions)]
-            ).array
-            if len(X) > is_valid.sum():  # or the window covers the buffer to its end
-                X = X.take(np.flatnonzero(is_valid))
-            answers, found = self._halves.answer(X)
-            if is_valid.all():
-                labels = answers
-            else:
-                labels[is_valid] = answers
-            if found is not None:
-                scores[is_valid] = found.reshape(len(found), -1)
-        return self._table(positions, labels, scores)
+            found = model.judge(model.cut(output.samples, starts[rows], conditions))
+            guesses = spread(found.answers, rows, len(starts))
+            if found.scores is not None:
+                scores[rows] = found.scores.reshape(len(rows), -1)
+            if found.doubts is not None:
+                doubts[rows] = first_of(doubts[rows], found.doubts)
+            if found.reasons is not None:
+                remarks[rows] = found.reasons
+        verdicts = verdict_columns(guesses, faults, doubts, remarks)
+        return self._table(positions, scores, verdicts)
+
+    def _review(
+        self, buffer: StreamBuffer, starts: np.ndarray, span: int, rate: Any
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return why each window of the raw samples is broken, and why unknown."""
+        first = self._halves.head[0]
+        measures = buffer.quality(starts, span, rate or first.sampling_rate_)
+        means = buffer.condition_means(starts, span)
+        segments = measures, np.full(len(starts), span), means, first.channel_names_in_
+        checks = self._halves.checks
+        faults, doubts = agreed([one.review_segments(*segments) for one in checks])
+        for name in buffer.series:
+            faults[np.isnan(means[name])] = f"The condition {name} has no value."
+        return faults, doubts
 
     def _table(
-        self, starts: np.ndarray, labels: np.ndarray, scores: np.ndarray
+        self, starts: np.ndarray, scores: np.ndarray, verdicts: dict[str, np.ndarray]
     ) -> pd.DataFrame:
+        labels = verdicts.pop("label")
         columns = {"start": starts, "label": labels}
         columns |= dict(zip(self._score_names, scores.T, strict=True))
         if self.debounce > 1:
-            states = [self._settle(label) for label in labels.tolist()]
-            columns["state"] = np.array(states, object)
-        return pd.DataFrame(columns, copy=False)
+            answers = np.where(verdicts["status"] == "ok", labels, None).tolist()
+            columns["state"] = np.fromiter(map(self._settle, answers), object)
+        return self._frame(columns | verdicts)
 
     def _settle(self, label: Any) -> Any:
-        """Return the state after one more window. A missing label breaks a streak."""
+        """Return the state after one more window. No answer is a state too."""
         previous, count = self._streak
         count = count + 1 if label == previous else 1
         self._streak = label, count
-        if label is not None and count >= self.debounce:
+        if count >= self.debounce:
             self.state = label
         return self.state
 

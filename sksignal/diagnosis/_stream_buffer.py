@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from sksignal.core import condition_key
+from sksignal.dsp import OVERLOAD, window_quality
 from sksignal.utils import stretch_series
-
-OVERLOAD = 9e37  # SCPI instruments send 9.9e37 for infinity and 9.91e37 for NaN
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class StreamBuffer:
         size = chunk.shape[1]
         skip = max(self.position - self.n_seen, 0)  # between windows that lie apart
         series, latest = {}, dict(self.latest)
+        conditions = {condition_key(name): value for name, value in conditions.items()}
         for name, value in (self.latest | conditions).items():
             value = np.asarray(value, float)
             if value.shape not in ((), (size,)):
@@ -51,22 +52,29 @@ class StreamBuffer:
 
     def advanced(self, distance: int) -> "StreamBuffer":
         """Move the start on. What stays is copied: callers may reuse their chunk."""
-        return replace(
-            self,
-            position=self.position + distance,
-            samples=None if self.samples is None else self.samples[:, distance:].copy(),
-            series={
-                name: values[distance:].copy() for name, values in self.series.items()
-            },
-        )
+        samples = None if self.samples is None else self.samples[:, distance:].copy()
+        series = {name: past[distance:].copy() for name, past in self.series.items()}
+        position = self.position + distance
+        return StreamBuffer(position, self.n_seen, samples, series, self.latest)
 
-    def valid_windows(self, starts: np.ndarray, length: int) -> np.ndarray:
-        """Tell which windows touch no NaN or overload, in a channel or a condition."""
-        is_known = is_measured(self.samples).all(axis=0)
-        for values in self.series.values():
-            is_known &= is_measured(values)
-        gaps = np.flatnonzero(~is_known)
-        return gaps.searchsorted(starts) == gaps.searchsorted(starts + length)
+    def quality(self, starts: np.ndarray, length: int, rate: Any) -> np.ndarray:
+        """Return the ``Quality`` measures of each channel in some windows."""
+        channels = np.arange(0, self.samples.size, len(self))
+        length = min(length, len(self))  # a resampler's stride is rounded up
+        offsets = np.minimum(starts, len(self) - length)[:, np.newaxis] + channels
+        return window_quality(self.samples, offsets, length, rate)
+
+    def condition_means(self, starts: np.ndarray, length: int) -> dict[str, np.ndarray]:
+        """Return each condition's mean in some windows; NaN where it has a gap."""
+        means = {name: np.full(len(starts), v) for name, v in self.latest.items()}
+        ends = np.minimum(starts + length, len(self))
+        for name, values in self.series.items():
+            is_known = is_measured(values)
+            sums = np.cumsum([np.where(is_known, values, 0), ~is_known], axis=1)
+            sums = np.pad(sums, ((0, 0), (1, 0)))
+            total, n_gaps = sums[:, ends] - sums[:, starts]
+            means[name] = np.where(n_gaps, np.nan, total / (ends - starts))
+        return means
 
     def conditions(self, span: int, length: int) -> dict[str, Any]:
         """Return the conditions of the first ``span`` samples, as ``length`` values.

@@ -7,6 +7,7 @@ import numpy as np
 
 from sksignal.core import Recording
 from sksignal.diagnosis._stream_buffer import StreamBuffer, is_measured
+from sksignal.dsp import OVERLOAD
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,7 @@ class StreamHead:
             if not samples.shape[1]:
                 break
         output = self.output.extended(samples, {})
-        return replace(
-            self, states=tuple(states), output=output, held=held, stride=stride
-        )
+        return StreamHead(self.steps, tuple(states), output, held, stride)
 
     def advanced(self, distance: int) -> "StreamHead":
         return replace(self, output=self.output.advanced(distance))
@@ -55,9 +54,9 @@ class StreamHead:
 
 def _bridged(samples: np.ndarray, held: np.ndarray | None) -> np.ndarray:
     """Hold the last value through gaps, which would otherwise poison a filter."""
-    is_known = is_measured(samples)
-    if is_known.all():
+    if samples.min() > -OVERLOAD and samples.max() < OVERLOAD:
         return samples
+    is_known = is_measured(samples)
     if held is None:
         first = samples[np.arange(len(samples)), is_known.argmax(axis=1)]
         held = np.where(is_known.any(axis=1), first, 0)

@@ -1,6 +1,7 @@
 """From answers, faults and doubts to the columns of a verdict."""
 
 import numpy as np
+import pandas as pd
 
 STATUSES = np.array(["ok", "unknown", "bad_signal"], object)
 
@@ -36,7 +37,23 @@ def agreed(reviews: list[tuple[Reasons, Reasons]]) -> tuple[Reasons, Reasons]:
     return faults, doubts
 
 
+def spread(values: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarray:
+    """Put answers in their rows. The others are blanked later, as bad signals."""
+    column = np.zeros(n_rows, values.dtype)
+    column[rows] = values
+    return column
+
+
+def as_frame(columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Wrap the arrays as they are, so that a missing text stays None."""
+    series = {
+        name: pd.Series(values, dtype=object) if values.dtype == object else values
+        for name, values in columns.items()
+    }
+    return pd.DataFrame(series, copy=False)
+
+
 def _without(values: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
     if not is_missing.any():
-        return values.copy()
+        return values.astype(values.dtype if values.dtype.kind in "biuf" else object)
     return np.where(is_missing, np.nan if values.dtype.kind == "f" else None, values)

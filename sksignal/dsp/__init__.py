@@ -6,7 +6,7 @@ from sksignal.dsp._fault_search import FaultSearch, is_searchable, refine_speed
 from sksignal.dsp._filter_bank import Extension, extension, split
 from sksignal.dsp._filters import band_sections, integrator_sections, run_sections
 from sksignal.dsp._order_levels import order_levels
-from sksignal.dsp._quality import OVERLOAD, Quality, channel_quality
+from sksignal.dsp._quality import OVERLOAD, Quality, channel_quality, window_quality
 from sksignal.dsp._resampling import polyphase_filter, resample, resampling_ratio
 from sksignal.dsp._spectrum import amplitude_spectrum, finite_log, rounding_floor, taper
 from sksignal.dsp._wavelets import as_wavelet
@@ -38,4 +38,5 @@ __all__ = [
     "run_sections",
     "split",
     "taper",
+    "window_quality",
 ]

@@ -12,6 +12,7 @@ MAINS_HZ = (50, 60)
 MAINS_HARMONICS = (1, 2, 3, 5, 7)
 HUM_SECONDS = 1.0  # the mains keeps its phase this long, and a motor's slip does not
 HUM_SAMPLES = 128
+LANES = 64
 
 
 class Quality(NamedTuple):
@@ -33,12 +34,19 @@ def channel_quality(data: np.ndarray, sampling_rate: float | None = None) -> np.
     The result has the shape ``(measures, ...)``, and ``Quality(*result)`` names them.
     """
     *shape, length = data.shape
-    dtype = np.float32 if data.dtype == np.float32 else np.float64
-    signals = np.ascontiguousarray(data, dtype).reshape(-1, length)
-    signals.flags.writeable = False  # spares the kernel a second compilation
-    extremes = signals.min(axis=1), signals.max(axis=1)  # faster than a compiled loop
-    found = _measure(signals, *extremes, *_mains_waves(sampling_rate, length))
-    return found.reshape(-1, *shape)
+    offsets = np.arange(0, data.size, length).reshape(shape)
+    return window_quality(data, offsets, length, sampling_rate)
+
+
+def window_quality(
+    samples: np.ndarray, offsets: np.ndarray, length: int, sampling_rate: float | None
+) -> np.ndarray:
+    """Do the same in place, for windows that start at offsets into the flat samples."""
+    dtype = np.float32 if samples.dtype == np.float32 else np.float64
+    flat = np.ascontiguousarray(samples, dtype).reshape(-1)
+    flat.flags.writeable = False  # spares the kernel a second compilation
+    waves = _mains_waves(sampling_rate, length)
+    return _measure(flat, offsets.ravel(), length, *waves).reshape(-1, *offsets.shape)
 
 
 @lru_cache(maxsize=16)
@@ -63,20 +71,22 @@ def _mains_waves(rate: float | None, length: int) -> tuple[np.ndarray, np.ndarra
 
 @kernel
 def _measure(
-    signals: np.ndarray,
-    lows: np.ndarray,
-    highs: np.ndarray,
+    samples: np.ndarray,
+    offsets: np.ndarray,
+    n: int,
     places: np.ndarray,
     bases: np.ndarray,
 ) -> np.ndarray:
-    found = np.zeros((8, len(signals)))
+    found = np.zeros((8, len(offsets)))
     picked = np.empty(len(places))
-    for i in range(len(signals)):
-        x, n, low, high = signals[i], signals.shape[1], lows[i], highs[i]
-        if not -OVERLOAD < low <= high < OVERLOAD:
+    lows, highs = np.empty(LANES, samples.dtype), np.empty(LANES, samples.dtype)
+    for i, offset in enumerate(offsets):
+        x = samples[offset : offset + n]
+        total, squares, steps, repeats = _sums(x)
+        low, high = _extremes(x, lows, highs)
+        if np.isnan(total) or not -OVERLOAD < low <= high < OVERLOAD:
             found[:, i] = np.nan
             continue
-        total, squares, steps, repeats = _sums(x)
         variance = max(squares / n - (total / n) ** 2, 0.0)
         found[0, i] = np.sqrt((x[0] + total / n) ** 2 + variance)
         found[4, i] = _longest_run(x) if repeats > 1 else repeats + 1
@@ -108,11 +118,30 @@ def _sums(x: np.ndarray) -> tuple[float, float, float, int]:
 
 
 @kernel
-def _smallest_step(x: np.ndarray, smallest: float) -> float:
-    """Return the least change between neighbours, at a few hundred places."""
-    for i in range(1, len(x), max(len(x) // 256, 1)):
+def _extremes(
+    x: np.ndarray, lows: np.ndarray, highs: np.ndarray
+) -> tuple[float, float]:
+    """Find the extremes lane by lane, as one running minimum is not vectorised."""
+    n_lanes = min(len(lows), len(x))
+    lows[:], highs[:] = x[0], x[0]
+    for start in range(0, len(x), n_lanes):
+        part = x[min(start, len(x) - n_lanes) :]
+        for j in range(n_lanes):
+            lows[j] = part[j] if part[j] < lows[j] else lows[j]
+            highs[j] = part[j] if part[j] > highs[j] else highs[j]
+    low, high = x[0], x[0]
+    for j in range(n_lanes):
+        low, high = min(low, lows[j]), max(high, highs[j])
+    return low, high
+
+
+@kernel
+def _smallest_step(x: np.ndarray, span: float) -> float:
+    """Return the least change between neighbours, at some 64 places."""
+    smallest = span
+    for i in range(1, len(x), max(len(x) // 64, 1)):
         step = abs(x[i] - x[i - 1])
-        smallest = step if 0 < step < smallest else smallest
+        smallest = min(smallest, step if step else span)
     return smallest
 
 
@@ -139,20 +168,25 @@ def _pile_up(x: np.ndarray, low: float, high: float, step: float) -> float:
     """Count how many more samples lie at the extremes than just inside them.
 
     A sine and a coarse converter also dwell there, but more so next to them.
+    Two standard deviations of the count are put down to chance.
     """
     at, near = (high - low) / 1000, max((high - low) / 100, 1.5 * step)
-    number = x.dtype.type
-    bottom, over = number(low + at), number(low + near)
-    top, under = number(high - at), number(high - near)
-    n_bottom = n_over = n_top = n_under = np.int32(0)
+    piles = _count_outside(x, low + at, high - at)
+    if max(piles) <= 4:
+        return 0.0
+    excess = 0.0
+    for pile, count in zip(piles, _count_outside(x, low + near, high - near)):  # noqa: B905
+        excess += max(2 * pile - count - 2 * np.sqrt(count), 0)
+    return excess
+
+
+@kernel
+def _count_outside(x: np.ndarray, low: float, high: float) -> tuple[int, int]:
+    bottom, top, n_under, n_over = x.dtype.type(low), x.dtype.type(high), 0, 0
     for i in range(len(x)):
-        n_bottom = np.int32(n_bottom + (x[i] <= bottom))
-        n_over = np.int32(n_over + (x[i] <= over))
-        n_top = np.int32(n_top + (x[i] >= top))
-        n_under = np.int32(n_under + (x[i] >= under))
-    chance = 2 * np.sqrt(n_over), 2 * np.sqrt(n_under)
-    piles = 2 * n_bottom - n_over - chance[0], 2 * n_top - n_under - chance[1]
-    return max(piles[0], 0) + max(piles[1], 0)
+        n_under += x[i] <= bottom
+        n_over += x[i] >= top
+    return n_under, n_over
 
 
 @kernel(fastmath={"reassoc", "contract"})

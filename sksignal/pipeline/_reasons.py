@@ -1,5 +1,6 @@
 """Find the checks and the doubts inside any model, whatever wraps them."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,14 @@ def fit_checks(pipeline: Pipeline, X: Any) -> SignalChecks | None:
         return None
     steps = model_steps(pipeline)
     window = next((step for step in steps if isinstance(step, SlidingWindow)), None)
+    length, rate = None, getattr(steps[0], "sampling_rate_", None)
+    if window is not None:
+        rate = rate or window.sampling_rate_
+        stride = rate / window.sampling_rate_ if rate and window.sampling_rate_ else 1
+        length = ceil(window.length * stride)
     checks = SignalChecks(
-        window and window.length,
-        sampling_rate=window and window.sampling_rate_,
+        length,
+        sampling_rate=rate,
         channels=_channels_in_use(pipeline),
         expects_louder=is_outlier_detector(pipeline),
     )

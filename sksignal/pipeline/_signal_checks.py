@@ -28,7 +28,7 @@ class SignalChecks(Estimator):
     length : int, optional
         Samples in a segment. By default, as many as the shortest recording has.
     sampling_rate : float, optional
-        The rate at which ``length`` is counted, if the recordings are resampled.
+        The rate of bare arrays, and that at which ``length`` is counted.
     channels : list of int, optional
         The channels that the model reads. By default, all.
     expects_louder : bool, default=False
@@ -37,14 +37,14 @@ class SignalChecks(Estimator):
     Attributes
     ----------
     length_ : int
-    channel_names_ : list of str or None
+    channel_names_, units_ : list of str or None
     quality_range_ : ndarray of shape (2, n_measures, n_channels)
         The lowest and the highest value of each measure of ``dsp.Quality``.
     condition_ranges_ : dict
         For each condition, its lowest and highest value, and the widest gap between.
     """
 
-    length_ = channel_names_ = quality_range_ = None  # type: Any
+    length_ = channel_names_ = units_ = quality_range_ = None  # type: Any
 
     def __init__(
         self,
@@ -64,13 +64,14 @@ class SignalChecks(Estimator):
         vars(self).pop("_limits", None)
         recordings = as_window_array(X, any_rate=True)
         self.length_ = int(self.length or min(recordings.lengths.min(), LONGEST))
-        self.channel_names_ = recordings.channel_names
+        self.channel_names_, self.units_ = recordings.channel_names, recordings.units
         segments = self._segments(recordings)
-        measures = _measure(segments)
+        measures = _measure(segments, self.sampling_rate)
         self.quality_range_ = np.array([measures.min(axis=1), measures.max(axis=1)])
         self.condition_ranges_ = {}
         for name, means in _conditions(segments, recordings.condition_names).items():
-            seen = np.unique(means[~np.isnan(means)])
+            seen = np.unique(np.abs(means) if name == "rpm" else means)
+            seen = seen[~np.isnan(seen)]
             gap = np.diff(seen).max(initial=0)
             self.condition_ranges_[name] = np.array([seen[0], seen[-1], gap])
         return self
@@ -83,7 +84,7 @@ class SignalChecks(Estimator):
         recordings = self._recordings(X)
         segments = self._segments(recordings)
         faults, doubts = self.review_segments(
-            _measure(segments),
+            _measure(segments, self.sampling_rate),
             segments.lengths,
             _conditions(segments, recordings.condition_names),
             recordings.channel_names,
@@ -118,6 +119,7 @@ class SignalChecks(Estimator):
                 reasons[row] = reasons[row] or sentence
         for name, means in conditions.items():
             trained = getattr(self, "condition_ranges_", {}).get(name)
+            means = np.abs(means) if name == "rpm" else means
             for row, doubt, is_at_rest in _strange_conditions(name, means, trained):
                 doubts[row] = doubt
                 # A machine at rest gives noise, but that does not break the sensor.
@@ -171,7 +173,9 @@ class SignalChecks(Estimator):
         return data
 
     def _recordings(self, X: Any) -> WindowArray:
-        recordings = as_window_array(X, channels=self.channel_names_, any_rate=True)
+        recordings = as_window_array(
+            X, channels=self.channel_names_, units=self.units_, any_rate=True
+        )
         if self.quality_range_ is None:
             return recordings
         names, wanted = recordings.channel_names, self.channel_names_
@@ -241,13 +245,16 @@ def pool_reasons(
     return pooled
 
 
-def _measure(segments: WindowArray) -> np.ndarray:
+def _measure(segments: WindowArray, stated_rate: float | None) -> np.ndarray:
     """Return ``(measures, segments, channels)``, for spectra those of the magnitude."""
     measures = np.empty((len(Quality._fields), len(segments), segments.n_channels))
 
     def store(block: Block) -> None:
         data = np.abs(block.data) if block.data.dtype.kind == "c" else block.data
-        rates = [block.sampling_rate or own for own in block.known("sampling_rate")]
+        rates = [
+            block.sampling_rate or own or stated_rate
+            for own in block.known("sampling_rate")
+        ]
         for rate in (distinct := set(rates)):
             rows = np.equal(rates, rate) if len(distinct) > 1 else slice(None)
             measures[:, block.indices[rows]] = channel_quality(data[rows], rate)
@@ -260,8 +267,7 @@ def _conditions(segments: WindowArray, names: list[str]) -> dict[str, np.ndarray
     """Return the mean of each condition in each segment, or NaN where it is missing."""
     known = [dict.fromkeys(names, np.nan) | own for own in segments.conditions or []]
     filled = replace(segments, conditions=known)
-    means = {name: filled.condition(name) for name in names}
-    return means | ({"rpm": np.abs(means["rpm"])} if "rpm" in means else {})
+    return {name: filled.condition(name) for name in names}
 
 
 def _strange_conditions(

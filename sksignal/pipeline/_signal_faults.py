@@ -8,7 +8,7 @@ from sksignal.dsp import Quality
 
 SHORTEST = 16  # samples: fewer may well be equal, or much quieter, by chance
 LONG = 128  # samples, from which white noise can be told
-FINE = 256  # levels, from which a valid signal does not stand still
+FINE = 64  # levels, from which a valid signal does not stand still
 FEW_LEVELS = 8  # that a converter's noise spans
 
 Finding = tuple[bool, str]  # whether the measurement is broken, and what was found

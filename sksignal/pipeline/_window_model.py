@@ -2,17 +2,19 @@
 
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
+from sklearn.base import is_outlier_detector
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import StandardScaler
 
 from sksignal.core import SequenceClassifier, WindowArray, Windows
 from sksignal.exceptions import DataWarning, warn
 from sksignal.pipeline._halves import has_window, to_windows
-from sksignal.pipeline._reasons import checks_of
+from sksignal.pipeline._reasons import ask, checks_of, offers
 from sksignal.pipeline._signal_pipeline import SignalPipeline
 from sksignal.pipeline._stack import returns_signals, with_stack
 from sksignal.utils import (
@@ -24,6 +26,15 @@ from sksignal.utils import (
     with_parts,
 )
 from sksignal.windowing import SlidingWindow
+
+
+class Judgement(NamedTuple):
+    """What a model says of each window. What it does not offer is None."""
+
+    answers: np.ndarray
+    scores: np.ndarray | None
+    doubts: np.ndarray | None
+    reasons: np.ndarray | None
 
 
 class WindowModel:
@@ -69,17 +80,78 @@ class WindowModel:
             X = checks.refuse_dead(X)
         return to_windows(self.head, X)
 
+    def cut(
+        self, samples: np.ndarray, starts: np.ndarray, conditions: dict[str, Any]
+    ) -> WindowArray:
+        """Return windows of samples that are checked and have passed the head."""
+        window, lengths = self.window, np.full(len(starts), self.window.length)
+        is_single = samples.dtype == np.float32
+        return WindowArray(
+            samples[np.newaxis],
+            np.array(samples.shape[1:]),
+            *(np.zeros_like(starts), starts, lengths, lengths),
+            n_channels=len(samples),
+            dtype=np.dtype(np.float32 if is_single else np.float64),
+            sampling_rate=window.sampling_rate_,
+            channel_names=window.channel_names_in_,
+            units=window.units_in_,
+            conditions=[conditions] if conditions else None,
+            step=window.step or window.length,
+        )
+
     def answer(self, windows: WindowArray) -> tuple[np.ndarray, np.ndarray | None]:
         """Return each window's label or value, and its scores if the model has any."""
-        method, is_decisive = self._scoring
-        scores = None if method is None else getattr(self.tail, method)(windows)
-        if scores is not None and is_decisive:
-            return labels_from_scores(self.tail, scores), scores
-        return self.tail.predict(windows), scores
+        return self._answer(self._rows(windows))
+
+    def judge(self, windows: WindowArray) -> Judgement:
+        """Return the answers and scores, with the model's own doubts and reasons."""
+        rows, last = self._rows(windows), self._last
+        answers, scores = self._answer(rows)
+        doubts = ask(last.model, "doubts", rows) if last.has_doubts else None
+        reasons = None
+        if last.has_reasons and (answers < 0).any():
+            reasons = np.where(answers < 0, ask(last.model, "reasons", rows), None)
+        return Judgement(answers, scores, doubts, reasons)
+
+    def _rows(self, windows: WindowArray) -> Any:
+        """Take windows up to the last step, without a pipeline's checks of itself."""
+        rows: Any = windows
+        for step in self._last.front:
+            rows = _transform(step, rows)
+        return rows
+
+    def _answer(self, rows: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        model, method = self._last.model, self._last.score_method
+        scores = None if method is None else getattr(model, method)(rows)
+        if scores is not None and self._last.follows_scores:
+            return labels_from_scores(model, scores), scores
+        return model.predict(rows), scores
 
     @cached_property
-    def _scoring(self) -> tuple[str | None, bool]:
-        return score_method(self.tail), follows_scores(self.tail)
+    def _last(self) -> "_LastStep":
+        *front, model = model_steps(self.tail)
+        has_reasons = is_outlier_detector(model) and offers(model, "reasons")
+        scoring = score_method(model), follows_scores(model)
+        return _LastStep(front, model, *scoring, offers(model, "doubts"), has_reasons)
+
+
+class _LastStep(NamedTuple):
+    """The tail's last step, with all that is too slow to look up for each window."""
+
+    front: list
+    model: Any
+    score_method: str | None
+    follows_scores: bool
+    has_doubts: bool
+    has_reasons: bool
+
+
+def _transform(step: Any, rows: Any) -> Any:
+    """Transform, and spare the commonest step a validation of 100 times its work."""
+    is_plain = type(step) is StandardScaler and step.with_mean and step.with_std
+    if is_plain and type(rows) is np.ndarray and rows.dtype == np.float64:
+        return (rows - step.mean_) / step.scale_
+    return step.transform(rows)
 
 
 def _cut(model: Any, is_shared: bool) -> tuple[list, Any]:
