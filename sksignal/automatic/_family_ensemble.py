@@ -15,14 +15,16 @@ from sksignal.automatic._members import (
     importances,
     seeded,
 )
+from sksignal.automatic._novelty import Novelty
 from sksignal.automatic._stacking import (
     chance_of_surprise,
     evidence_weights,
     fit_weights,
     sample_rows,
 )
-from sksignal.core import SequenceClassifier, WindowArray
+from sksignal.core import SequenceClassifier, WindowArray, Windows
 from sksignal.features import WaveformFeatures
+from sksignal.pipeline import pool_reasons
 from sksignal.utils import (
     balance_weights,
     check_choices,
@@ -85,6 +87,8 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         Each family's mean row in each class, which :func:`explain` compares with.
     doubt_ : float
         The share of the probability that is spread evenly over the classes.
+    novelty_ : Novelty
+        Some training windows of each class, from which :meth:`doubts` measures.
     validation_ : dict
         The columns ``family``, ``model``, ``score`` and ``weight``, with a row for
         every member that was tried. The score is the balanced accuracy per window in
@@ -176,6 +180,24 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             share = weight / self.weights_.sum()
             totals[name] += share * importances(model, tables[name], codes)
         self.feature_importances_ = np.concatenate([[], *totals.values()])
+        self.novelty_ = self._fit_novelty(tables, codes, groups)
+
+    def doubts(self, X: Any) -> np.ndarray:
+        """Return for each row why it is unlike its class in training, or else None."""
+        doubts = self._proba_and_doubts(self._check_input(X, reset=False))[1]
+        return pool_reasons(doubts, X.recording) if isinstance(X, Windows) else doubts
+
+    def _fit_novelty(
+        self, tables: dict[str, np.ndarray], codes: np.ndarray, groups: np.ndarray
+    ) -> Novelty | None:
+        weights = dict.fromkeys(self.transformers_, 0.0)
+        for (name, _), weight in zip(self.members_, self.weights_, strict=True):
+            weights[name] += weight
+        names = {
+            name: _column_names(step, tables[name])
+            for name, step in self.transformers_.items()
+        }
+        return Novelty().fit(tables, codes, groups, weights, names) if weights else None
 
     def _check_families(self) -> Mapping[str, tuple[Any, Sequence[Any]]]:
         if self.families is None:
@@ -224,14 +246,25 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         return weights, scales
 
     def _window_proba(self, windows: WindowArray) -> np.ndarray:
+        return self._proba_and_doubts(windows, with_doubts=False)[0]
+
+    def _proba_and_doubts(
+        self, windows: WindowArray, with_doubts: bool = True
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return both from one pass, which halves the time on a stream."""
         logits = np.zeros((len(windows), len(self.classes_)))
+        doubts = np.full(len(windows), None)
         for start in range(0, len(windows), BATCH):
             rows = slice(start, start + BATCH)
             tables = self._tables(windows.take(rows))
             logits[rows] = self._logits(tables)
             logits[rows] /= self._remoteness(tables)[:, np.newaxis]
+            if with_doubts and self.novelty_ is not None:
+                doubts[rows] = self.novelty_.doubts(
+                    tables, logits[rows].argmax(axis=1), self.classes_
+                )
         proba = softmax(logits, axis=1)
-        return proba + self.doubt_ * (1 / len(self.classes_) - proba)
+        return proba + self.doubt_ * (1 / len(self.classes_) - proba), doubts
 
     def _tables(self, windows: WindowArray) -> dict[str, np.ndarray]:
         steps = self.transformers_.items()
@@ -261,6 +294,13 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             for name in transformer.get_feature_names_out()
         ]
         return np.array(names, dtype=object)
+
+
+def _column_names(transformer: Any, table: np.ndarray) -> np.ndarray:
+    try:
+        return np.asarray(transformer.get_feature_names_out())
+    except AttributeError:  # a user's transformer need not name its columns
+        return np.arange(table.shape[1])
 
 
 def _is_family(entry: Any) -> bool:

@@ -123,6 +123,9 @@ def _check(model: Any, X: Any) -> Columns:
 
 
 def _answer(model: Any, X: Any) -> Columns:
+    if hasattr(model, "_predict_and_doubt"):
+        guess, doubts = model._predict_and_doubt(X)
+        return {"guess": guess.tolist(), "own_doubt": doubts}
     found: Columns = {}
     proba = model.predict_proba(X) if score_method(model) == "predict_proba" else None
     if proba is not None and has_window(model) and follows_scores(model):

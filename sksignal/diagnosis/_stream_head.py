@@ -1,6 +1,6 @@
 """The steps before a model's window, run on a stream chunk by chunk."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,13 @@ class StreamHead:
         return StreamHead(self.steps, tuple(states), output, held, stride)
 
     def advanced(self, distance: int) -> "StreamHead":
-        return replace(self, output=self.output.advanced(distance))
+        return StreamHead(
+            self.steps,
+            self.states,
+            self.output.advanced(distance),
+            self.held,
+            self.stride,
+        )
 
 
 def _bridged(samples: np.ndarray, held: np.ndarray | None) -> np.ndarray:

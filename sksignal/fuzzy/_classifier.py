@@ -72,6 +72,9 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
     phases_ : dict of dict of ndarray
         A record of the rules after ``"map"``, ``"genetic"`` and ``"refinement"``: their
         ``centers``, ``widths``, ``consequents``, and ``nodes`` on the flattened map.
+    min_score_ : float
+        The ``score_samples`` under which :func:`diagnose` says ``"unknown"``: three
+        widths from the nearest rule, or more if training rows lie that far.
     hits_ : ndarray of shape (n_rules, n_classes)
         The training rows for which each rule, as fitted, fires the most.
     n_features_in_ : int
@@ -192,6 +195,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         self.history_ = evolution.history()
         firing = log_firing(X[weights > 0], self.centers_, self.widths_)
         self.hits_ = count_hits(firing, codes[weights > 0], len(self.classes_))
+        self.min_score_ = min(2 * float(np.quantile(firing.max(axis=0), 0.01)), -9.0)
         context.call_on_fit_task_end(**task, reconstruction_attributes={})
         return self
 
@@ -216,6 +220,23 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         features that the rules test count. Take a threshold from held-out rows.
         """
         return self._log_firing(X).max(axis=0)
+
+    def doubts(self, X: Any) -> np.ndarray:
+        """Return a sentence for each row that scores under ``min_score_``, or None."""
+        table, firing = self._check_input(X), self._log_firing(X)
+        centers, widths, _ = self._checked_rules()
+        default = [f"x{column}" for column in range(table.shape[1])]
+        names = getattr(self, "feature_names_in_", default)
+        doubts = np.full(len(table), None)
+        for row in np.flatnonzero(firing.max(axis=0) < self.min_score_):
+            rule = firing[:, row].argmax()
+            column = np.argmax(np.abs(table[row] - centers[rule]) / widths[rule])
+            center, width = centers[rule, column], widths[rule, column]
+            doubts[row] = (
+                f"No rule fits: {names[column]} is {table[row, column]:.3g} (the "
+                f"nearest rule has {center - width:.3g} to {center + width:.3g})."
+            )
+        return doubts
 
     def staged_predict(self, X: ArrayLike) -> Iterator[np.ndarray]:
         """Yield the classes that the rules gave after each phase in ``phases_``."""

@@ -7,7 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from sksignal.persistence._archive import Members
-from sksignal.persistence._format_1_automatic import convert_members, keep_probabilities
+from sksignal.persistence._format_1_automatic import (
+    check_speeds,
+    convert_members,
+    keep_probabilities,
+)
 from sksignal.persistence._names import is_ours
 from sksignal.persistence._parts import attributes_of, parts_of
 from sksignal.persistence._scikit_learn import upgrade_estimators
@@ -70,8 +74,13 @@ MIGRATIONS: dict[str, list[Step]] = {
         drop("_lengths", "_n_features"),
         add_fitted(segment_length_=None),
     ],
-    "FamilyEnsembleClassifier": [rename(_scales="scales_"), keep_probabilities],
-    "SignalClassifier": [convert_members, add(speed_tolerance=0.0)],
+    "FamilyEnsembleClassifier": [
+        rename(_scales="scales_"),
+        keep_probabilities,
+        add_fitted(novelty_=None),
+    ],
+    "GeneticNeuroFuzzyClassifier": [add_fitted(min_score_=-9.0)],
+    "SignalClassifier": [convert_members, check_speeds, add(speed_tolerance=0.0)],
     "SlidingWindow": [add(cover=False)],
     "Envelope": [add_fitted(handicaps_=0.0)],
     "ShallowNetwork": [add(min_gradient=0.0)],

@@ -7,6 +7,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.pipeline import Pipeline
 
 from sksignal.automatic import Forest, Logistic, choose_members
+from sksignal.pipeline import SignalChecks
 
 
 def keep_probabilities(ensemble: Any) -> None:
@@ -15,6 +16,13 @@ def keep_probabilities(ensemble: Any) -> None:
         ensemble.doubt_ = 0.0
         no_columns = np.empty(0), np.empty(0)
         ensemble.extents_ = dict.fromkeys(ensemble.transformers_, no_columns)
+
+
+def check_speeds(model: Any) -> None:
+    """Judge by the range of speeds, which is all that the file knows of training."""
+    if getattr(model, "rpm_range_", None) is not None:
+        model.pipeline_.checks_ = checks = SignalChecks()
+        checks.condition_ranges_ = {"rpm": np.append(model.rpm_range_, np.inf)}
 
 
 def convert_members(model: Any) -> None:

@@ -4,7 +4,7 @@ from sksignal.pipeline._alarm_levels import COUNTS as WINDOW_COUNTS
 from sksignal.pipeline._halves import has_window
 from sksignal.pipeline._per_window import predict_windows, window_scorer
 from sksignal.pipeline._reasons import ask, checks_of, offers, reads_signals
-from sksignal.pipeline._signal_checks import SignalChecks
+from sksignal.pipeline._signal_checks import SignalChecks, pool_reasons
 from sksignal.pipeline._signal_pipeline import SignalPipeline, make_pipeline
 from sksignal.pipeline._window_model import WindowModel
 
@@ -18,6 +18,7 @@ __all__ = [
     "has_window",
     "make_pipeline",
     "offers",
+    "pool_reasons",
     "predict_windows",
     "reads_signals",
     "window_scorer",

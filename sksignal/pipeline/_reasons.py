@@ -1,5 +1,7 @@
 """Find the checks and the doubts inside any model, whatever wraps them."""
 
+import re
+from contextlib import suppress
 from math import ceil
 from typing import Any
 
@@ -12,6 +14,8 @@ from sksignal.pipeline._halves import cut, flatten, to_windows
 from sksignal.pipeline._signal_checks import SignalChecks, is_windows, pool_reasons
 from sksignal.utils import model_steps, parts
 from sksignal.windowing import SlidingWindow
+
+COLUMN = re.compile(r"(?<=: )x(\d+)(?= is )")
 
 
 def fit_checks(pipeline: Pipeline, X: Any) -> SignalChecks | None:
@@ -50,7 +54,7 @@ def checks_of(model: Any) -> list[SignalChecks]:
 
 
 def _learned_checks(model: Any) -> list[SignalChecks]:
-    if (checks := vars(model).get("checks_")) is not None:
+    if (checks := model.__dict__.get("checks_")) is not None:
         return [checks]
     inner = parts(model)[:1] if isinstance(model, Pipeline) else parts(model)
     estimators = [part for part in inner if hasattr(part, "fit")]
@@ -77,10 +81,22 @@ def ask(model: Any, hook: str, X: Any) -> np.ndarray:
         if isinstance(X, Windows):
             X, owner = X.array, X.recording
         *front, last = (step for _, step in tail)
-        found = ask(last, hook, to_windows(front, X))
+        found = with_feature_names(ask(last, hook, to_windows(front, X)), front)
         return found if owner is None else pool_reasons(found, owner)
     found = np.array([ask(p, hook, X) for p in _voices(model) if offers(p, hook)])
     return pool_reasons(found.T.ravel(), np.arange(found.size) // len(found))
+
+
+def with_feature_names(reasons: np.ndarray, steps: list) -> np.ndarray:
+    """Replace ``x0``, ``x1`` and so on by the names that earlier steps give them."""
+    rows = [row for row, text in enumerate(reasons) if text and COLUMN.search(text)]
+    if rows and steps:
+        with suppress(AttributeError, ValueError):  # a step need not name its columns
+            named = [(str(index), step) for index, step in enumerate(steps)]
+            names = Pipeline(named).get_feature_names_out()
+            for row in rows:
+                reasons[row] = COLUMN.sub(lambda x: names[int(x[1])], reasons[row])
+    return reasons
 
 
 def _voices(model: Any) -> list:

@@ -9,12 +9,15 @@ import numpy as np
 
 from sksignal.core import Block, Estimator, Recording, WindowArray, as_window_array
 from sksignal.dsp import Quality, channel_quality
+from sksignal.pipeline._condition_ranges import (
+    condition_means,
+    seen_range,
+    strange_values,
+)
 from sksignal.pipeline._signal_faults import SHORTEST, Limits
 from sksignal.utils import IN_A_FOLD
 
 LONGEST = 2**15  # samples that are judged at once, unless a window has more
-AT_REST = 0.02  # of the lowest trained speed
-REACH = 0.15  # of a condition's value: how far past its range a model always reaches
 
 
 class SignalChecks(Estimator):
@@ -44,7 +47,10 @@ class SignalChecks(Estimator):
         For each condition, its lowest and highest value, and the widest gap between.
     """
 
-    length_ = channel_names_ = units_ = quality_range_ = None  # type: Any
+    length_: Any = None
+    channel_names_: Any = None
+    units_: Any = None
+    quality_range_: Any = None
 
     def __init__(
         self,
@@ -61,19 +67,15 @@ class SignalChecks(Estimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Measure the recordings ``X``."""
-        vars(self).pop("_limits", None)
+        self.__dict__.pop("_limits", None)
         recordings = as_window_array(X, any_rate=True)
         self.length_ = int(self.length or min(recordings.lengths.min(), LONGEST))
         self.channel_names_, self.units_ = recordings.channel_names, recordings.units
         segments = self._segments(recordings)
         measures = _measure(segments, self.sampling_rate)
         self.quality_range_ = np.array([measures.min(axis=1), measures.max(axis=1)])
-        self.condition_ranges_ = {}
-        for name, means in _conditions(segments, recordings.condition_names).items():
-            seen = np.unique(np.abs(means) if name == "rpm" else means)
-            seen = seen[~np.isnan(seen)]
-            gap = np.diff(seen).max(initial=0)
-            self.condition_ranges_[name] = np.array([seen[0], seen[-1], gap])
+        means = condition_means(segments, recordings.condition_names)
+        self.condition_ranges_ = {name: seen_range(name, means[name]) for name in means}
         return self
 
     def review(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -86,7 +88,7 @@ class SignalChecks(Estimator):
         faults, doubts = self.review_segments(
             _measure(segments, self.sampling_rate),
             segments.lengths,
-            _conditions(segments, recordings.condition_names),
+            condition_means(segments, recordings.condition_names),
             recordings.channel_names,
         )
         is_part = segments.lengths < recordings.lengths[segments.recording]
@@ -119,8 +121,7 @@ class SignalChecks(Estimator):
                 reasons[row] = reasons[row] or sentence
         for name, means in conditions.items():
             trained = getattr(self, "condition_ranges_", {}).get(name)
-            means = np.abs(means) if name == "rpm" else means
-            for row, doubt, is_at_rest in _strange_conditions(name, means, trained):
+            for row, doubt, is_at_rest in strange_values(name, means, trained):
                 doubts[row] = doubt
                 # A machine at rest gives noise, but that does not break the sensor.
                 if is_at_rest and measures[1, row].min() > 0:
@@ -261,36 +262,6 @@ def _measure(segments: WindowArray, stated_rate: float | None) -> np.ndarray:
 
     segments.map_blocks(store)
     return measures
-
-
-def _conditions(segments: WindowArray, names: list[str]) -> dict[str, np.ndarray]:
-    """Return the mean of each condition in each segment, or NaN where it is missing."""
-    known = [dict.fromkeys(names, np.nan) | own for own in segments.conditions or []]
-    filled = replace(segments, conditions=known)
-    return {name: filled.condition(name) for name in names}
-
-
-def _strange_conditions(
-    name: str, means: np.ndarray, trained: np.ndarray | None
-) -> list[tuple[int, str, bool]]:
-    """List the rows far from the range, each with a sentence and whether at rest."""
-    if trained is None:
-        rows = np.flatnonzero((means == 0) & (name == "rpm"))
-        return [(row, "The machine is at rest: rpm is 0.", True) for row in rows]
-    low, high, gap = trained.tolist()
-    # A model that bridges the gaps in its range reaches as far past its ends.
-    reach = max(1.5 * gap, REACH * (high - low))
-    floor = low - max(reach, REACH * abs(low))
-    ceiling = high + max(reach, REACH * abs(high))
-    if name == "rpm" and low > 0:
-        floor, ceiling = max(floor, low / 2.5), min(ceiling, 2.5 * high)
-    found = []
-    for row in np.flatnonzero((means < floor) | (means > ceiling)).tolist():
-        is_at_rest = name == "rpm" and means[row] < AT_REST * low
-        what = "The machine is at rest" if is_at_rest else "A condition is out of range"
-        values = f"{name} is {means[row]:.6g} (trained: {low:.6g} to {high:.6g})"
-        found.append((row, f"{what}: {values}.", is_at_rest))
-    return found
 
 
 def _on_reading(item: Any, check: Callable) -> Any:

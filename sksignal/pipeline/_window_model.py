@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sksignal.core import SequenceClassifier, WindowArray, Windows
 from sksignal.exceptions import DataWarning, warn
 from sksignal.pipeline._halves import has_window, to_windows
-from sksignal.pipeline._reasons import ask, checks_of, offers
+from sksignal.pipeline._reasons import ask, checks_of, offers, with_feature_names
 from sksignal.pipeline._signal_pipeline import SignalPipeline
 from sksignal.pipeline._stack import returns_signals, with_stack
 from sksignal.utils import (
@@ -106,9 +106,13 @@ class WindowModel:
     def judge(self, windows: WindowArray) -> Judgement:
         """Return the answers and scores, with the model's own doubts and reasons."""
         rows, last = self._rows(windows), self._last
+        if hasattr(last.model, "_proba_and_doubts") and isinstance(rows, WindowArray):
+            proba, doubts = last.model._proba_and_doubts(rows)
+            return Judgement(labels_from_scores(last.model, proba), proba, doubts, None)
         answers, scores = self._answer(rows)
-        doubts = ask(last.model, "doubts", rows) if last.has_doubts else None
-        reasons = None
+        doubts = reasons = None
+        if last.has_doubts:
+            doubts = with_feature_names(ask(last.model, "doubts", rows), last.front)
         if last.has_reasons and (answers < 0).any():
             reasons = np.where(answers < 0, ask(last.model, "reasons", rows), None)
         return Judgement(answers, scores, doubts, reasons)

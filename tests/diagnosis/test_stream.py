@@ -49,11 +49,12 @@ def replay(model, x, cuts, **options):
 def test_any_chunking_gives_the_answers_of_the_whole_signal(cuts, step):
     model = classifier(step)
     found = replay(model, signal, cuts)
-    assert list(found) == ["start", "label", "proba_idle", "proba_loaded"]
+    assert list(found)[:4] == ["start", "label", "proba_idle", "proba_loaded"]
+    assert list(found)[4:] == ["status", "best_guess", "reason"]
     assert_array_equal(found.start, np.arange(0, 371, step))
     assert_array_equal(found.label, predict_windows(model, [signal])[0])
     expected = predict_windows(model, [signal], "predict_proba")[0]
-    assert_allclose(found.iloc[:, 2:], expected, rtol=1e-10)
+    assert_allclose(found.iloc[:, 2:4], expected, rtol=1e-10)
 
 
 @pytest.mark.filterwarnings("ignore:This scikit-learn Pipeline")
@@ -72,7 +73,8 @@ def test_nan_marks_only_the_windows_that_it_touches(cuts):
     damaged[1, 100], damaged[0, 101], damaged[0, 399] = np.nan, -9.9e37, np.inf
     found, clean = replay(classifier(), damaged, cuts), replay(classifier(), signal, [])
     is_marked = found.start.isin([80, 90, 100, 370])
-    assert found[is_marked].iloc[:, 1:].isna().all(axis=None)
+    assert found[is_marked].iloc[:, [1, 2, 3, 5]].isna().all(axis=None)
+    assert_array_equal(found.status, np.where(is_marked, "bad_signal", "ok"))
     assert_array_equal(found.label[~is_marked], clean.label[~is_marked])
     assert_allclose(found.proba_idle[~is_marked], clean.proba_idle[~is_marked])
 
@@ -96,7 +98,7 @@ def test_conditions_may_change_and_hold_until_they_do():
     )
     whole = [Recording(signal, conditions={"rpm": rpm})]
     assert_allclose(
-        found.iloc[:, 2:], predict_windows(model, whole, "predict_proba")[0]
+        found.iloc[:, 2:4], predict_windows(model, whole, "predict_proba")[0]
     )
 
 
