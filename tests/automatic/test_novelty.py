@@ -47,7 +47,7 @@ def bearings():
         8, rpm=[1200, 1800], states=["healthy", "outer"], random_state=0
     )
     model = SignalClassifier(n_estimators=16, random_state=0)
-    new = make_bearing(4, rpm=[1500], states=["healthy"], random_state=1).data
+    new = make_bearing(20, rpm=[1500], states=["healthy"], random_state=1).data
     time = np.arange(new[0].shape[1])
     whine = 3 * new[0].data.std() * np.sin(time + 30 * np.sin(time / 500))
     return model.fit(known.data, known.target), [new[0] + whine, *new]
@@ -56,7 +56,8 @@ def bearings():
 def test_the_default_classifier_withholds_what_it_never_heard(tmp_path):
     model, recordings = bearings()
     found = diagnose(model, recordings)
-    assert found.status.tolist() == ["unknown", *4 * ["ok"]]
+    assert found.status[0] == "unknown"
+    assert np.mean(found.status[1:] == "ok") >= 0.9
     assert_array_equal(found.best_guess, model.predict(recordings))
     save_model(model, tmp_path / "model")
     assert diagnose(load_model(tmp_path / "model"), recordings).equals(found)

@@ -51,8 +51,8 @@ fan = good.data[1]
 dead = with_fan(good, np.zeros(N))
 
 
-def steps(*last, features=("rms",)):
-    return TimeStatsFeatures(features), StandardScaler(), *last or [LogisticRegression()]
+def steps(last=None):
+    return TimeStatsFeatures(["rms"]), StandardScaler(), last or LogisticRegression()
 
 
 def windowed(*last):
@@ -81,7 +81,9 @@ def test_a_broken_channel_is_named_by_diagnose_and_on_a_stream(words):
     broken = with_fan(good, BROKEN[words])
     found = diagnose(classifier(), [good, broken, X[1]])
     assert found.status.tolist() == ["ok", "bad_signal", "ok"]
-    assert found.label.tolist() == found.best_guess.tolist() == ["healthy", None, "worn"]
+    assert (
+        found.label.tolist() == found.best_guess.tolist() == ["healthy", None, "worn"]
+    )
     assert found.reason[1].startswith(f"Channel fan {words}")
     assert np.isnan(found.probability[1])
     window = StreamMonitor(classifier()).push(broken).iloc[2]
@@ -245,5 +247,10 @@ def test_the_state_of_a_stream_is_lost_with_the_link():
     monitor = StreamMonitor(classifier(), debounce=2)
     stream = np.hstack([good.data, np.full((2, 750), np.nan), good.data])
     found = pd.concat(map(monitor.push, np.split(stream, 11, axis=1)))
-    assert found.state.tolist() == [None, *4 * ["healthy"], *3 * [None], *3 * ["healthy"]]
+    assert found.state.tolist() == [
+        None,
+        *4 * ["healthy"],
+        *3 * [None],
+        *3 * ["healthy"],
+    ]
     assert_array_equal(found.start, 250 * np.arange(11))

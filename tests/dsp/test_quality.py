@@ -34,7 +34,7 @@ def test_an_unmeasured_sample_shows_wherever_it_is(value, place):
 
 def test_clipping_is_told_from_a_sine_and_a_coarse_converter():
     share = np.mean(np.abs(NOISE) >= 1)
-    assert measured(NOISE.clip(-1, 1)).clipped == pytest.approx(share, abs=0.03)
+    assert 0.8 * share < measured(NOISE.clip(-1, 1)).clipped <= share
     assert measured(np.sin(np.arange(20_000) / 7)).clipped == 0
     assert measured(np.round(NOISE / 2)).clipped == 0
 
