@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from sksignal.automatic._columns import centre_and_spread
+from sksignal.automatic._feature_words import in_words
 from sksignal.core import Estimator
 
 N_NEAREST = 3
@@ -129,9 +130,10 @@ class Novelty(Estimator):
         low, high = self.ranges_[family][code]
         outside = np.maximum(low - values, values - high) / self.spreads_[family]
         column = np.where(np.isinf(self.spreads_[family]), -np.inf, outside).argmax()
+        feature = in_words(f"{family}__{self.names_[family][column]}")
         return (
-            f"Most unusual is {family}__{self.names_[family][column]}, at "
-            f"{values[column]:.3g} (trained: {low[column]:.3g} to {high[column]:.3g})."
+            f"Most unusual is {feature}, with the value {values[column]:.3g} "
+            f"(trained: {low[column]:.3g} to {high[column]:.3g})."
         )
 
 

@@ -69,7 +69,7 @@ def offers(model: Any, hook: str) -> bool:
 def ask(model: Any, hook: str, X: Any) -> np.ndarray:
     """Return ``doubts(X)`` or ``reasons(X)`` of a model that :func:`offers` them.
 
-    A recording has a reason if most of its windows do, for most members of a vote.
+    A recording is doubted if most of its windows are, by most members of a vote.
     """
     if hasattr(model, hook):
         return np.asarray(getattr(model, hook)(X), object)
@@ -82,7 +82,8 @@ def ask(model: Any, hook: str, X: Any) -> np.ndarray:
             X, owner = X.array, X.recording
         *front, last = (step for _, step in tail)
         found = with_feature_names(ask(last, hook, to_windows(front, X)), front)
-        return found if owner is None else pool_reasons(found, owner)
+        share = 0.5 if hook == "doubts" else 0  # one window may raise an alarm
+        return found if owner is None else pool_reasons(found, owner, share)
     found = np.array([ask(p, hook, X) for p in _voices(model) if offers(p, hook)])
     return pool_reasons(found.T.ravel(), np.arange(found.size) // len(found))
 

@@ -37,7 +37,8 @@ def test_a_new_part_is_known_and_a_new_state_is_not():
     new[0, 7] = 40
     healthy = table[groups % 2 == 0, 7]
     assert novelty.doubts({"bands": new}, codes, CLASSES)[0].endswith(
-        f"bands__band7, at 40 (trained: {healthy.min():.3g} to {healthy.max():.3g})."
+        "band7, with the value 40 "
+        f"(trained: {healthy.min():.3g} to {healthy.max():.3g})."
     )
 
 
