@@ -87,6 +87,8 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         Each family's mean row in each class, which :func:`explain` compares with.
     doubt_ : float
         The share of the probability that is spread evenly over the classes.
+    unused_ : dict
+        The other families' transformers. An untrained fault may show in these alone.
     novelty_ : Novelty
         Some training windows of each class, from which :meth:`doubts` measures.
     validation_ : dict
@@ -180,24 +182,14 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             share = weight / self.weights_.sum()
             totals[name] += share * importances(model, tables[name], codes)
         self.feature_importances_ = np.concatenate([[], *totals.values()])
-        self.novelty_ = self._fit_novelty(tables, codes, groups)
+        self.unused_ = {k: v for k, v in transformers.items() if k not in totals}
+        names = {k: _column_names(v, tables[k]) for k, v in transformers.items()}
+        self.novelty_ = Novelty().fit(tables, codes, groups, names)
 
     def doubts(self, X: Any) -> np.ndarray:
         """Return for each row why it is unlike its class in training, or else None."""
         doubts = self._proba_and_doubts(self._check_input(X, reset=False))[1]
         return pool_reasons(doubts, X.recording) if isinstance(X, Windows) else doubts
-
-    def _fit_novelty(
-        self, tables: dict[str, np.ndarray], codes: np.ndarray, groups: np.ndarray
-    ) -> Novelty | None:
-        weights = dict.fromkeys(self.transformers_, 0.0)
-        for (name, _), weight in zip(self.members_, self.weights_, strict=True):
-            weights[name] += weight
-        names = {
-            name: _column_names(step, tables[name])
-            for name, step in self.transformers_.items()
-        }
-        return Novelty().fit(tables, codes, groups, weights, names) if weights else None
 
     def _check_families(self) -> Mapping[str, tuple[Any, Sequence[Any]]]:
         if self.families is None:
@@ -256,10 +248,12 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         doubts = np.full(len(windows), None)
         for start in range(0, len(windows), BATCH):
             rows = slice(start, start + BATCH)
-            tables = self._tables(windows.take(rows))
+            tables = self._tables(batch := windows.take(rows))
             logits[rows] = self._logits(tables)
             logits[rows] /= self._remoteness(tables)[:, np.newaxis]
             if with_doubts and self.novelty_ is not None:
+                for name, step in self.unused_.items():
+                    tables[name] = np.asarray(step.transform(batch))
                 doubts[rows] = self.novelty_.doubts(
                     tables, logits[rows].argmax(axis=1), self.classes_
                 )

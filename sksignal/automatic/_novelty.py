@@ -21,9 +21,9 @@ Tables = Mapping[str, np.ndarray]
 class Novelty(Estimator):
     """Distances to the nearest training windows of a class, in each family of features.
 
-    Each family's distance is compared with its usual size, and the ratios are averaged
-    by the families' weights. The limit comes from windows whose own group is held out,
-    so a new speed or part is not unknown merely for being new.
+    Each family's distance is compared with its usual size, and the ratios are averaged.
+    The limit comes from windows whose own group is held out, so a new speed or part is
+    not unknown merely for being new.
 
     Attributes
     ----------
@@ -33,7 +33,6 @@ class Novelty(Estimator):
         For each family, the training windows of each class, in a compressed scale.
     ranges_ : dict
         For each family, each class's lowest and highest value of each column.
-    weights_ : ndarray of shape (n_families,)
     usual_ : ndarray of shape (n_classes, n_families)
         The median log distance of held-out windows.
     limits_ : ndarray of shape (n_classes,)
@@ -45,15 +44,14 @@ class Novelty(Estimator):
         tables: Tables,
         codes: np.ndarray,
         groups: np.ndarray,
-        weights: Mapping[str, float],
         names: Tables,
     ) -> Self:
-        """Keep some windows of each class, for the families that have a weight."""
+        """Keep some windows of each class, and set the limits."""
         members = [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
         kept = [rows[:: -(-len(rows) // MAX_ROWS)] for rows in members]
         self.columns_, self.centres_, self.spreads_, self.names_ = {}, {}, {}, {}
         self.rows_, self.ranges_ = {}, {}
-        for family in weights:
+        for family in tables:
             columns = np.random.default_rng(0).permutation(tables[family].shape[1])
             self.columns_[family] = columns = np.sort(columns[:MAX_COLUMNS])
             table = tables[family][:, columns]
@@ -70,7 +68,6 @@ class Novelty(Estimator):
                 [table[rows].min(axis=0), table[rows].max(axis=0)] for rows in members
             ]
             self.ranges_[family] = np.array(ends, np.float32)
-        self.weights_ = np.array(list(weights.values())) / sum(weights.values())
         levels = [self._level(code, groups[rows]) for code, rows in enumerate(kept)]
         self.usual_, self.limits_ = map(np.array, zip(*levels, strict=True))
         return self
@@ -87,10 +84,10 @@ class Novelty(Estimator):
                 _log_distances(_squares(self._scaled(f, table), self.rows_[f][code]))
                 for f, table in values.items()
             ]
-            shares = (np.transpose(found) - self.usual_[code]) * self.weights_
-            ratios, limit = np.exp(shares.sum(axis=1)), np.exp(self.limits_[code])
+            excess = np.transpose(found) - self.usual_[code]
+            ratios, limit = np.exp(excess.mean(axis=1)), np.exp(self.limits_[code])
             for row in np.flatnonzero(ratios > limit):
-                family = list(values)[shares[row].argmax()]
+                family = list(values)[excess[row].argmax()]
                 doubts[rows[row]] = (
                     f"The signal is {ratios[row]:.2f} times as far from the training "
                     f"recordings of {classes.tolist()[code]!r} as is usual, and the "
@@ -117,7 +114,7 @@ class Novelty(Estimator):
         usual = np.median(found, axis=0)
         # A few groups understate how far the next may lie.
         margin = 1.03 + 4 / n_groups**2
-        level = np.quantile((found - usual) @ self.weights_, KNOWN_SHARE)
+        level = np.quantile((found - usual).mean(axis=1), KNOWN_SHARE)
         return usual, level + np.log(margin)
 
     def _scaled(self, family: str, table: np.ndarray) -> np.ndarray:

@@ -77,7 +77,7 @@ MIGRATIONS: dict[str, list[Step]] = {
     "FamilyEnsembleClassifier": [
         rename(_scales="scales_"),
         keep_probabilities,
-        add_fitted(novelty_=None),
+        add_fitted(novelty_=None, unused_={}),
     ],
     "GeneticNeuroFuzzyClassifier": [add_fitted(min_score_=-9.0)],
     "SignalClassifier": [convert_members, check_speeds, add(speed_tolerance=0.0)],

@@ -30,7 +30,7 @@ def test_a_new_part_is_known_and_a_new_state_is_not():
     rng = np.random.default_rng(0)
     table, codes, groups = parts(rng, 30)
     names = {"bands": np.array([f"band{i}" for i in range(20)])}
-    novelty = Novelty().fit({"bands": table}, codes, groups, {"bands": 1.0}, names)
+    novelty = Novelty().fit({"bands": table}, codes, groups, names)
     new, codes, _ = parts(rng, 200)
     assert novelty.doubts({"bands": new}, codes, CLASSES).astype(bool).mean() < 0.1
     assert novelty.doubts({"bands": new}, 1 - codes, CLASSES).astype(bool).all()
