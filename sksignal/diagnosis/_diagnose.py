@@ -158,6 +158,7 @@ def _fill(
     except (ValueError, OSError) as error:
         if len(rows) == 1:
             text = str(error).replace(IN_A_FOLD, "").strip()
+            text = re.sub(r"(?<=in channel )(?=\d+,)", "ch", text)
             found["fault"][rows] = re.sub(r"\b[Rr]ecording 0\b", "The recording", text)
             return
     else:

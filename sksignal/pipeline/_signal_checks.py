@@ -91,11 +91,11 @@ class SignalChecks(Estimator):
             condition_means(segments, recordings.condition_names),
             recordings.channel_names,
         )
-        is_part = segments.lengths < recordings.lengths[segments.recording]
-        for row in np.flatnonzero(faults.astype(bool) & is_part):
+        recording, is_broken = segments.recording, faults.astype(bool)
+        is_partly_valid = np.bincount(recording, ~is_broken) > 0
+        for row in np.flatnonzero(is_broken & is_partly_valid[recording]):
             start, length = segments.starts[row], segments.lengths[row]
             faults[row] += f" This is in samples {start} to {start + length - 1}."
-        recording = segments.recording
         return pool_reasons(faults, recording, 0), pool_reasons(doubts, recording)
 
     def review_segments(

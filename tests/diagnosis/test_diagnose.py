@@ -96,7 +96,7 @@ USUAL = {
     "zero": lambda: np.zeros(N),
     "motor current": lambda: np.sin(100 * np.pi * TIME) + rng.normal(0, 0.01, N),
     "clipped": lambda: rng.normal(size=N).clip(-1, 1),
-    "idle periods": lambda: rng.normal(size=N) * (TIME > rng.uniform(0.3, 0.6)),
+    "idle periods": lambda: rng.normal(size=N) * (rng.uniform(0.3, 0.6) < TIME),
     "coarse and slow": lambda: np.round(40 + rng.normal(0, 0.05, N).cumsum()),
     "offset": lambda: rng.normal(1e4, rng.uniform(1, 2), N),
 }

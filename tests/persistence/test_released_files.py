@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from saved_models import Peak, answers, case, fit, inputs, rescaled, short
 from sklearn.base import clone
 
-from sksignal import load_model, save_model
+from sksignal import diagnose, load_model, save_model
 
 TESTS = Path(__file__).parents[1]
 FOLDERS = ["io/models_v1", "persistence/format_1"]
@@ -61,6 +61,15 @@ def test_a_format_1_clone_fits_to_the_same_penalty(name):
     model = load_model(TESTS / "io" / "models_v1" / f"{name}.skops")
     X = inputs(model)
     assert_allclose(fit(clone(model)).predict_proba(X), model.predict_proba(X), 1e-2)
+
+
+def test_a_format_1_model_gets_the_checks_that_need_no_training():
+    path = TESTS / "persistence" / "format_1" / "default_faults.skops"
+    model, (x, *_), _ = check_answers(path)
+    fast = x.replace(conditions={"rpm": 3 * model.rpm_range_[1]})
+    found = diagnose(model, [x, 0 * x, fast])
+    assert found.status.tolist() == ["ok", "bad_signal", "unknown"]
+    assert found.label[0] == model.predict([x, 0 * x])[0]
 
 
 def test_the_files_answer_the_same_in_a_fresh_process():
