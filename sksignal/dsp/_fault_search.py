@@ -34,8 +34,8 @@ SYNCHRONOUS_ODDS = 20  # from which impacts belong to the shaft rather than a be
 
 
 def is_searchable(length: int, revolutions: float) -> bool:
-    """Tell whether a signal has enough revolutions, and samples in each, for lines."""
-    return revolutions >= 4 and length >= max(4 * revolutions, 64)
+    """Tell whether a signal is long and fast enough to show the shaft's harmonics."""
+    return revolutions >= 4 and length >= 2 * len(CHANCES) * revolutions
 
 
 def refine_speed(
@@ -106,8 +106,8 @@ class FaultSearch:
         self._shaft = float(factors[odds.argmax()]) if odds.mean() > SEEN else None
         self._shifts = Shifts.of(factors, odds, step)
 
-        for order in self._hum:
-            envelopes = less_usual(envelopes, order)
+        # The hum is smooth, so further harmonics may be a fault's at its frequency.
+        envelopes = less_usual(envelopes, np.outer(self._hum, [1, 2, 3]).ravel())
         self._with_shaft = envelopes
         self._lines = less_shaft(envelopes, self._shaft) if self._shaft else envelopes
         self.combs = self._weigh(self._lines, self._shifts)
@@ -129,8 +129,8 @@ class FaultSearch:
             return None
         if self._other.strength > leader.strength + self.threshold:
             return self._other.order
-        is_foreign = self.is_hum(leader.order) or self._is_synchronous(leader)
-        return leader.order if is_foreign else None
+        is_hum = self.is_hum(leader.order) and leader.sideband_odds < SEEN
+        return leader.order if is_hum or self._is_synchronous(leader) else None
 
     @cached_property
     def faults(self) -> dict[str, Comb]:
@@ -145,7 +145,8 @@ class FaultSearch:
         taken = lines.harmonics(leader.order)
         spacing = sideband_spacing(name, self.orders, leader.order, leader.factor)
         if spacing is not None:
-            taken = np.add.outer(taken, spacing * np.arange(-2, 3)).ravel()
+            sidebands = np.add.outer(taken[:3], spacing * np.array([-2, -1, 1, 2]))
+            taken = np.append(taken, sidebands)
         step = _step(HARMONICS[-1] * max(self.orders.values()), lines)
         shifts = Shifts.of(np.array([leader.factor]), np.ones(1), step)
         rest = self._weigh(lines.without(taken, SLIP / 2), shifts) | {name: leader}
@@ -159,7 +160,7 @@ class FaultSearch:
         """The order of clear, regular impacts, whatever their cause."""
         candidates = [(self._other, self._lines)]
         if self._shaft:
-            deep = less_usual(self._with_shaft, self._shaft)
+            deep = less_usual(self._with_shaft, self._lines.harmonics(self._shaft))
             candidates.append((any_comb(deep, np.array([self._shaft])), deep))
         for comb, lines in candidates:
             if self.is_present(comb) and overtone_depth(lines, comb) > CLEAR_DEPTH:

@@ -166,15 +166,18 @@ def _optional_lines(
     odds: np.ndarray, points: np.ndarray, chances: np.ndarray, cap: float, fineness: int
 ) -> np.ndarray:
     products = np.ones((len(points), odds.shape[1]))
+    peak = np.empty(odds.shape[1], odds.dtype)
     for comb in range(len(points)):
         product = products[comb]
         for index, chance in enumerate(chances):
             point = points[comb, index]
+            # Scaling a strong line down to the cap, not cutting it, keeps it sharp.
+            peak[:] = cap
+            for near in odds[max(point - fineness, 0) : point + fineness + 1]:
+                for signal in range(len(peak)):
+                    peak[signal] = max(peak[signal], near[signal])
             line = odds[point]
-            left = odds[max(point - fineness, 0)]
-            right = odds[min(point + fineness, len(odds) - 1)]
-            for signal in range(len(line)):
-                # Capping a line against its surroundings keeps its peak sharp.
-                peak = max(line[signal], left[signal], right[signal], cap)
-                product[signal] *= 1 - chance + chance * line[signal] * cap / peak
+            for signal in range(len(peak)):
+                ratio = cap * line[signal] / peak[signal]
+                product[signal] *= 1 - chance + chance * ratio
     return products

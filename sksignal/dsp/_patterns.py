@@ -35,6 +35,7 @@ class Comb(NamedTuple):
     order: float
     factor: float  # the speed factor that goes with it
     envelope: int
+    sideband_odds: float = 1.0  # at that place
 
     @property
     def strength(self) -> float:
@@ -84,6 +85,7 @@ def fault_comb(
         spin = envelopes.comb_odds(np.outer(places / 2, HARMONICS))
         odds = (odds + spin + _hump_odds(envelopes, places, orders[name])) / 3
     spacing = sideband_spacing(name, orders, places, shifts.speed_factors)
+    sidebands = np.ones_like(odds)
     if spacing is not None:
         harmonics, multiples, chances = SIDEBANDS.T
         # Only a load that turns with the shaft modulates an outer-race defect.
@@ -94,7 +96,8 @@ def fault_comb(
         odds *= np.minimum(sidebands, np.maximum(odds, 1))
     odds *= shifts.chances[:, np.newaxis] / len(orders)
     best, envelope = divmod(int(odds.argmax()), odds.shape[1])
-    return Comb(odds.sum(axis=0), places[best], shifts.speed_factors[best], envelope)
+    factor, support = shifts.speed_factors[best], sidebands[best, envelope]
+    return Comb(odds.sum(axis=0), places[best], factor, envelope, support)
 
 
 def any_comb(envelopes: LineSpectra, places: np.ndarray | None = None) -> Comb:

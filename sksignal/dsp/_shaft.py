@@ -35,9 +35,9 @@ def without_mains(lines: LineSpectra, mains_orders: np.ndarray) -> LineSpectra:
     return lines.without(hum, MAINS_DRIFT)
 
 
-def less_usual(envelopes: LineSpectra, order: float) -> LineSpectra:
-    """Keep of an order's harmonics what is deeper than in a healthy machine."""
-    return envelopes.less(envelopes.harmonics(order), USUAL_DEPTH**2)
+def less_usual(envelopes: LineSpectra, lines: np.ndarray) -> LineSpectra:
+    """Keep of these lines what is deeper than in a healthy machine."""
+    return envelopes.less(lines, USUAL_DEPTH**2)
 
 
 def less_shaft(envelopes: LineSpectra, factor: float) -> LineSpectra:

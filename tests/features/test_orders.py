@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from sksignal import Envelope, OrderFeatures, Recording, SlidingWindow, bearing_orders
+from sksignal.datasets import make_bearing
 
 RATE, LENGTH = 4000, 16_000
 
@@ -126,3 +127,49 @@ def test_the_fixed_speed_never_replaces_a_recorded_one():
     known = Recording(np.ones(4000), sampling_rate=1000, conditions={"rpm": 1200})
     with pytest.raises(ValueError, match="Recording 0 has no condition 'rpm'"):
         OrderFeatures(rpm=600).fit([bare, known])
+
+
+@given(st.floats(0.945, 1.06))
+def test_a_refined_speed_moves_all_orders_and_bands_together(stated):
+    true = run(1450, {1: 2, 2: 1, 3: 1, 5.4: 0.5}, noise=0.1)
+    X = [true.replace(conditions={"rpm": stated * 1450})]
+    step = OrderFeatures([1, 5.1, 5.4], bands=[2.9, 3.1], speed_tolerance=0.07)
+    assert_allclose(step.fit_transform(X), [[2, 0, 0.5, 1]], atol=0.03)
+
+
+def test_a_faults_own_lines_refine_the_speed_of_an_envelope():
+    runs = make_bearing(1, rpm=[1450], states=["inner", "outer"], random_state=0)
+    X = [x.replace(conditions={"rpm": 1520}) for x in runs.data]
+    step = OrderFeatures("faults", envelope=True, relative=True)
+    expected = step.fit_transform(runs.data).diagonal()
+    assert (step.transform(X).diagonal() < expected / 3).all()
+    step.set_params(speed_tolerance=0.07)
+    assert_allclose(step.fit_transform(X).diagonal(), expected, rtol=0.05)
+
+
+def test_a_recordings_own_orders_replace_those_of_the_same_name():
+    plain = run(1500, {1: 1, 3.2: 2, 3.6: 3})
+    own = plain.replace(fault_orders={"outer": 3.2})
+    step = OrderFeatures({"shaft": 1, "outer": 3.6}).fit([plain])
+    assert_allclose(step.transform([plain, own]), [[1, 3], [1, 2]], rtol=0.02)
+    step = OrderFeatures("faults").fit([own])
+    assert step.get_feature_names_out().tolist() == ["ch0_order_outer"]
+    with pytest.raises(ValueError, match="Recording 1 has no order 'outer'"):
+        step.transform([own, plain])
+
+
+@pytest.mark.parametrize("envelope", [False, Envelope("each")])
+def test_the_length_of_noise_does_not_show(envelope):
+    rng = np.random.default_rng(0)
+    X = [rng.normal(size=n) for n in [2000, 6000] * 100]
+    step = OrderFeatures([3, 7, 11], envelope=envelope, rpm=1500, sampling_rate=RATE)
+    levels = step.fit_transform(X)
+    assert levels[::2].mean() == pytest.approx(levels[1::2].mean(), rel=0.06)
+
+
+def test_a_channel_keeps_its_own_band():
+    tones = [run(1500, {k: 1, k + 3.58: 0.25, k - 3.58: 0.25}, 0.1) for k in (20, 60)]
+    X = [tones[0].replace(np.vstack(tones))]
+    step = OrderFeatures([3.58], envelope=True)
+    both = step.fit_transform(X)
+    assert_allclose(step.set_params(channels=[1]).fit_transform(X), both[:, 1:])
