@@ -4,12 +4,14 @@ Format 1 held each estimator's whole ``__dict__``, as release 0.1 laid it out.
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 from sksignal.persistence._archive import Members
 from sksignal.persistence._format_1_automatic import (
     check_speeds,
     convert_members,
+    convert_screened,
     keep_probabilities,
 )
 from sksignal.persistence._names import is_ours
@@ -45,7 +47,7 @@ def drop(*names: str) -> Step:
 
 def add(**values: Any) -> Step:
     """Set new parameters to the values that keep the old behaviour."""
-    return lambda model: vars(model).update(values)
+    return lambda model: attributes_of(model).update(values)
 
 
 def add_fitted(**values: Any) -> Step:
@@ -54,7 +56,7 @@ def add_fitted(**values: Any) -> Step:
     def step(model: Any) -> None:
         state = vars(model)
         if any(name.endswith("_") for name in state):
-            state.update(values)
+            state.update(deepcopy(values))
 
     return step
 
@@ -77,6 +79,7 @@ MIGRATIONS: dict[str, list[Step]] = {
     "FamilyEnsembleClassifier": [
         rename(_scales="scales_"),
         keep_probabilities,
+        convert_screened,
         add_fitted(novelty_=None, unused_={}),
     ],
     "GeneticNeuroFuzzyClassifier": [add_fitted(min_score_=-9.0)],

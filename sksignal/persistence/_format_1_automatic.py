@@ -1,5 +1,6 @@
 """Turn the scikit-learn members of a default classifier of format 1 into arrays."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,22 @@ def check_speeds(model: Any) -> None:
     if getattr(model, "rpm_range_", None) is not None:
         model.pipeline_.checks_ = checks = SignalChecks()
         checks.condition_ranges_ = {"rpm": np.append(model.rpm_range_, np.inf)}
+
+
+def convert_screened(ensemble: Any) -> None:
+    """Replace members that began with a step that is gone, also in a lone ensemble."""
+    for name, (step, members) in (ensemble.families or {}).items():
+        if any(map(_is_screened, members)):
+            n_trees = getattr(members[0], "n_estimators", Forest().n_estimators)
+            ensemble.families[name] = step, choose_members(name, n_trees)
+    for index, (name, member) in enumerate(getattr(ensemble, "members_", [])):
+        if _is_screened(member):
+            member = _as_arrays(member, ensemble.transformers_[name])
+            ensemble.members_[index] = name, member
+
+
+def _is_screened(member: Any) -> bool:
+    return isinstance(member, Pipeline) and isinstance(member[0], SimpleNamespace)
 
 
 def convert_members(model: Any) -> None:

@@ -15,7 +15,6 @@ from sksignal.persistence._archive import (
     read_archive,
     write_archive,
 )
-from sksignal.persistence._format_1 import read_format_1
 from sksignal.persistence._format_2 import Reader, Writer
 from sksignal.persistence._names import full_name
 from sksignal.persistence._scikit_learn import release
@@ -139,7 +138,9 @@ def _read(members: Members, trusted: set[str]) -> Any:
             f"{installed} cannot open. Upgrade: pip install 'scikit-learn=={needed}'"
         )
     try:
-        if number == 1:
+        if number == 1:  # Its migrations import most of the package.
+            from sksignal.persistence._format_1 import read_format_1
+
             return read_format_1(members, trusted)
         reader = Reader(members, trusted)
         model = reader.read()

@@ -182,6 +182,13 @@ def test_our_steps_inside_theirs_are_stored_once_and_by_stable_name(path):
     assert first is frozen.estimator is pipeline[1]
 
 
+def test_the_default_classifier_holds_no_private_name(path):
+    save_model(fit(*case("default_speeds")), path)
+    members = members_of(path)
+    assert "schema.json" not in members
+    assert not re.findall(rb'[".]_\w+', members["model.json"])
+
+
 def test_a_subclass_needs_trust_and_keeps_its_private_state(path):
     model, X = case("own_step")
     save_model(fit(model, X), path)
