@@ -79,7 +79,7 @@ for label, color in [("unloaded", "tab:blue"), ("loaded", "tab:red")]:
     shown = pulses[belt.target[0, rises] == label]
     pulse_ax.plot(shown.T, color=color, alpha=0.1, lw=0.6)
     pulse_ax.plot(shown.mean(axis=0), color=color, lw=2, label=label, zorder=3)
-pulse_ax.set(xlabel="sample", title="Pulses of the middle gauge, and their means")
+pulse_ax.set(xlabel="sample", title="Single pulses and their means")
 pulse_ax.legend()
 figure.savefig("conveyor_signals.png", dpi=120)
 

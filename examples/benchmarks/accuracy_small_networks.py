@@ -77,11 +77,11 @@ def main():
     )
 
     # These recordings are signals already, so the inverse FFT is left out. One time
-    # sample in 17 keeps a fit to seconds.
+    # sample in 67 keeps a fit to seconds.
     rows = []
     for seed in SEEDS[:3]:
         chain = papers.beam_network(random_state=seed)[1:]
-        chain.set_params(slidingwindow__step=17)
+        chain.set_params(slidingwindow__step=67)
         rows.append({"MLP, paper's": beam_score(chain, beam.data, beam)})
     show("Real beam: balanced accuracy of the paper's Haar chain, by seed", rows)
 

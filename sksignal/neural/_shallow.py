@@ -146,7 +146,7 @@ class ShallowNetwork(CallbackSupportMixin, Estimator):
                 ConvergenceWarning,
             )
         warn_if_guessing(search.best_loss, search.guessing_loss)
-        vars(self).update(attributes(), n_iter_=len(search.losses))
+        self.__dict__.update(attributes(), n_iter_=len(search.losses))
         context.call_on_fit_task_end(**task, reconstruction_attributes={})
 
     def _guessing_loss(self, labels: np.ndarray, weights: np.ndarray) -> float:
