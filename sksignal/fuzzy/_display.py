@@ -12,6 +12,7 @@ from sksignal.utils import check_count
 
 MOST_NAMED_ROWS = 6  # a map cell has room for so many; beyond that it shows a count
 MOST_BARS = 15
+LANE = 0.4  # the height of a class's histogram, where the membership's is 1
 
 
 class RuleDisplay:
@@ -145,9 +146,10 @@ class RuleDisplay:
     def plot_memberships(
         self, rule: int = 0, *, max_conditions: int = 6, ax: Any = None
     ) -> Self:
-        """Draw a rule's memberships over each class's histogram, an axes for each.
+        """Draw a rule's memberships, an axes for each, above a histogram per class.
 
-        Only the ``max_conditions`` narrowest conditions are drawn.
+        The band is where the membership exceeds 1/e. Only the ``max_conditions``
+        narrowest conditions are drawn.
         """
         readout, rows = self._readout, self._require_rows("plot_memberships")
         rule = readout.rule_number(rule)
@@ -155,7 +157,9 @@ class RuleDisplay:
         features = readout.conditions(rule)[:max_conditions]
         if not len(features):
             raise ValueError(f"Rule {rule} has no conditions to draw. Choose another.")
-        axes = self._axes(ax, len(features), (1.5 + 2.6 * len(features), 2.8))
+        lane = min(LANE, 3 / len(self._classes))
+        height = 2.2 + 1.2 * lane * len(self._classes)
+        axes = self._axes(ax, len(features), (1.5 + 2.6 * len(features), height))
         center, width = readout.centers[rule], readout.widths[rule]
         z = np.linspace(-3, 3, 121)
         curves = readout.in_units(center + np.outer(z, np.nan_to_num(width, posinf=0)))
@@ -166,19 +170,21 @@ class RuleDisplay:
             shown = np.percentile(values[:, feature], [2, 98])
             edges = np.histogram_bin_edges([*shown, curves[len(z) // 2, feature]], 30)
             edges = edges.mean() + 1.3 * (edges - edges.mean())
-            counts = [
-                np.histogram(values[codes == code, feature], edges)[0]
-                for code in range(len(self._classes))
-            ]
-            for count, color in zip(counts, self._colors(), strict=True):
-                heights = count / max(np.max(counts), 1)
-                each.stairs(heights, edges, fill=True, color=color, alpha=0.5)
+            for code, color in enumerate(self._colors()):
+                count = np.histogram(values[codes == code, feature], edges)[0]
+                floor = -lane * (code + 1)
+                tops = floor + 0.85 * lane * count / max(count.max(), 1)
+                each.stairs(tops, edges, baseline=floor, fill=True, fc=color, alpha=0.6)
             each.plot(curves[:, feature], np.exp(-(z**2)), color="black")
-            each.set(xlim=edges[[0, -1]], ylim=(0, 1.05))
+            band = curves[np.abs(z) < 1.001, feature]
+            each.axvspan(np.nanmin(band), np.nanmax(band), color="0.93", zorder=0)
+            each.set(xlim=edges[[0, -1]], ylim=(floor, 1.05), yticks=[0, 0.5, 1])
+            each.spines[["top", "right"]].set_visible(False)
+            each.spines["left"].set_bounds(0, 1)
             each.locator_params(axis="x", nbins=4)
             each.ticklabel_format(axis="x", scilimits=(-2, 4))
             each.set_xlabel(self._names[feature], labelpad=12, parse_math=False)
-        axes[0].set_ylabel("Membership")
+        axes[0].set_ylabel("Membership", loc="top")
         title = f"Rule {rule}: {self._classes[self._rule_codes[rule]]}"
         axes[0].set_title(title, loc="left", parse_math=False)
         self._legend(axes[-1])

@@ -68,6 +68,11 @@ def test_memberships_are_in_the_units_before_the_scaler(wine, quick):
     assert_allclose(membership, np.exp(-(z**2)))
     assert ax.get_xlabel() == "proline"
     assert 0 < ax.get_xlim()[0] < X.proline.median() < ax.get_xlim()[1] < 2000
+    lanes = [patch.get_data() for patch in ax.patches[:3]]
+    ceilings = [0, *(lane.baseline for lane in lanes)]
+    assert all(
+        lane.values.max() < top for lane, top in zip(lanes, ceilings, strict=False)
+    )
 
 
 def test_users_text_stays_text(wine, quick):
