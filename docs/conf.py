@@ -1,5 +1,10 @@
 """Build the manual with: sphinx-build --fail-on-warning docs docs/_build"""
 
+import atexit
+import shutil
+import tempfile
+from pathlib import Path
+
 from docutils.utils import get_source_line
 
 import sksignal
@@ -32,8 +37,14 @@ autodoc_default_options = {
 templates_path = ["_templates"]
 numpydoc_show_class_members = False
 
+# The gallery runs each example in its own folder, and some of them write files.
+here, examples = Path(__file__).parent, tempfile.mkdtemp()
+shutil.copytree(here.parent / "examples", examples, dirs_exist_ok=True)
+atexit.register(shutil.rmtree, examples)
+
 sphinx_gallery_conf = {
-    "examples_dirs": "../examples",
+    "examples_dirs": examples,
+    "default_thumb_file": str(here / "images" / "evidence.png"),
     "gallery_dirs": "gallery",
     "filename_pattern": r"\.py$",
     "nested_sections": False,

@@ -4,6 +4,7 @@ from . import exceptions as exceptions
 from . import papers as papers
 from .automatic import FamilyEnsembleClassifier as FamilyEnsembleClassifier
 from .automatic import SignalClassifier as SignalClassifier
+from .automatic import explain as explain
 from .core import Recording as Recording
 from .core import Windows as Windows
 from .diagnosis import BearingFaultClassifier as BearingFaultClassifier
@@ -27,9 +28,9 @@ from .features import bearing_orders as bearing_orders
 from .features import iso_zone as iso_zone
 from .fuzzy import GeneticNeuroFuzzyClassifier as GeneticNeuroFuzzyClassifier
 from .fuzzy import RuleDisplay as RuleDisplay
-from .fuzzy import explain as explain
 from .fuzzy import export_rules as export_rules
 from .io import load_recordings as load_recordings
+from .io import read_files as read_files
 from .io import read_signal as read_signal
 from .io import recordings_from_table as recordings_from_table
 from .model_selection import NoiseRobustnessDisplay as NoiseRobustnessDisplay
@@ -55,7 +56,9 @@ from .preprocessing import InverseFFT as InverseFFT
 from .preprocessing import Resampler as Resampler
 from .preprocessing import SignalScaler as SignalScaler
 from .reporting import SpectrumDisplay as SpectrumDisplay
+from .reporting import TrendDisplay as TrendDisplay
 from .reporting import audit as audit
+from .reporting import write_report as write_report
 from .windowing import NoiseAugmenter as NoiseAugmenter
 from .windowing import SlidingWindow as SlidingWindow
 from .windowing import add_noise as add_noise

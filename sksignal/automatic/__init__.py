@@ -1,5 +1,6 @@
 """Models that choose their own window and features."""
 
+from sksignal.automatic._explanation import explain, known_fault_orders, names_features
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
 from sksignal.automatic._forest import Forest
 from sksignal.automatic._logistic import Logistic
@@ -16,4 +17,7 @@ __all__ = [
     "SignalDetector",
     "SignalRegressor",
     "choose_members",
+    "explain",
+    "known_fault_orders",
+    "names_features",
 ]

@@ -93,36 +93,8 @@ def export_rules(
     return "\n\n".join(texts)
 
 
-def explain(model: Any, X: Any) -> pd.DataFrame:
-    """Return each rule's share in each decision.
-
-    The shares times the classifier's ``consequents_`` are its probabilities.
-
-    Parameters
-    ----------
-    model : estimator
-        A fitted ``GeneticNeuroFuzzyClassifier``, or a pipeline or search that ends in
-        one.
-    X : input for ``model``
-
-    Returns
-    -------
-    DataFrame of shape (n_rows, n_rules)
-        Each row sums to 1, and the columns are the numbers in :func:`export_rules`.
-        Where the classifier sees windows there is a row for each, indexed by
-        ``recording`` and ``start``.
-
-    Examples
-    --------
-    >>> from sksignal import GeneticNeuroFuzzyClassifier, explain
-    >>> rms = [[0.9], [1.0], [1.1], [2.8], [3.0], [3.3]]
-    >>> state = ["new"] * 3 + ["worn"] * 3
-    >>> model = GeneticNeuroFuzzyClassifier(random_state=0).fit(rms, state)
-    >>> explain(model, [[1.0], [3.0]]).round(1)
-    rule    0    1
-    0     1.0  0.0
-    1     0.0  1.0
-    """
+def rule_shares(model: Any, X: Any) -> pd.DataFrame:
+    """Return each rule's share in each decision, as :func:`explain` describes it."""
     rows = Readout(model).rows(X)
     table = pd.DataFrame(shares(rows.log_firing), index=rows.index)
     return table.rename_axis(columns="rule")

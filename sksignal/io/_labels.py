@@ -178,11 +178,15 @@ def column_numbers(
     return None
 
 
+def listed_path(folder: Path, name: str) -> Path:
+    return folder / Path(name.replace("\\", "/")).expanduser()
+
+
 def locate(table: pd.DataFrame, folder: Path) -> list[Path]:
     """Return the path of each row's file."""
     rows: dict[Path, int] = {}
     for row, name in table["file"].items():
-        path = folder / Path(name.replace("\\", "/")).expanduser()
+        path = listed_path(folder, name)
         if not path.is_file():
             near = get_close_matches(
                 path.name, [p.name for p in path.parent.glob("*")], 1
@@ -199,21 +203,27 @@ def locate(table: pd.DataFrame, folder: Path) -> list[Path]:
     return list(rows)
 
 
-def scan_folders(folder: Path) -> pd.DataFrame:
-    """Return the table of a folder, with each subfolder's name as a label."""
-    labelled, loose, unknown = [], [], []
+def list_folder(folder: Path) -> Iterator[Path]:
+    """Yield the files in a folder and under it, less what systems leave behind."""
     for child in sorted(folder.iterdir()):
         # rglob does not enter a linked folder, but starts in one.
         for path in sorted(child.rglob("*")) if child.is_dir() else [child]:
-            name = path.relative_to(folder)
-            if path.is_dir() or any(map(_LITTER.fullmatch, name.parts)):
-                continue
-            if format_suffix(path) not in READERS:
-                unknown.append(name)
-            elif path == child:
-                loose.append(name.as_posix())
-            else:
-                labelled.append((name.as_posix(), child.name))
+            parts = path.relative_to(folder).parts
+            if not path.is_dir() and not any(map(_LITTER.fullmatch, parts)):
+                yield path
+
+
+def scan_folders(folder: Path) -> pd.DataFrame:
+    """Return the table of a folder, with each subfolder's name as a label."""
+    labelled, loose, unknown = [], [], []
+    for path in list_folder(folder):
+        name = path.relative_to(folder)
+        if format_suffix(path) not in READERS:
+            unknown.append(name)
+        elif name.parent.name:
+            labelled.append((name.as_posix(), name.parts[0]))
+        else:
+            loose.append(name.as_posix())
     if not labelled and not loose:
         raise ValueError(
             f"{folder} holds no file whose suffix names a known format. If the "

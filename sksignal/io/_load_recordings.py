@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from rich.console import Console
-from rich.progress import Progress
 from sklearn.utils import Bunch
 
 from sksignal.io._bearing_columns import fault_orders
@@ -27,14 +25,14 @@ from sksignal.io._labels import (
 )
 from sksignal.io._piece import Piece
 from sksignal.io._read_signal import read_pieces
-from sksignal.utils import thread_map
+from sksignal.utils import progress_bar, thread_map
 
 
 def load_recordings(
     source: str | PathLike | pd.DataFrame | Iterable[str | PathLike],
     *,
     group: str | None = None,
-    conditions: Sequence[str] = (),
+    conditions: Sequence[str] | None = (),
     channels: Sequence[int | str] | int | str | None = None,
     sampling_rate: float | None = None,
     split_at_gaps: bool = False,
@@ -58,9 +56,10 @@ def load_recordings(
         ``pitch_diameter`` and ``contact_angle_deg``.
     group : str, optional
         The column that names each recording's part, machine or run.
-    conditions : list of str, default=()
+    conditions : list of str or None, default=()
         Operating conditions such as ``"rpm"`` to attach to each recording. Each is a
-        column of the table, or else a column or a single number in every file.
+        column of the table, or else a column or a single number in every file. None
+        takes ``rpm`` if the table has it, or where a file has it as a single number.
     channels : list of int or str, optional
         The channels to keep, as in `read_signal`. By default, a column that holds one
         number per file, such as a fault code, goes to ``metadata``.
@@ -108,14 +107,13 @@ def load_recordings(
     options = Options(
         channels, sampling_rate, lazy=lazy, split_at_gaps=split_at_gaps, **read_options
     )
-    table, paths, details = _read_source(source, group, as_list(conditions), options)
-    in_files = [n for n in as_list(conditions) if n not in details[0]["conditions"]]
+    wanted = ["rpm"] if conditions is None else as_list(conditions)
+    table, paths, details = _read_source(source, group, wanted, options)
+    lacking = [name for name in wanted if name not in details[0]["conditions"]]
+    in_files = None if conditions is None else lacking
     is_name_unique = len({path.name for path in paths}) == len(paths)
 
-    console = Console(stderr=True)
-    is_shown = progress and (console.is_terminal or console.is_jupyter)
-    with Progress(console=console, transient=True, disable=not is_shown) as bar:
-        task = bar.add_task("Reading", total=len(paths))
+    with progress_bar("Reading", len(paths), progress) as advance:
 
         def read(row: int) -> list[Piece]:
             known = details[row]
@@ -129,7 +127,7 @@ def load_recordings(
                     fault_orders=known["fault_orders"],
                     group=known.get("group", name if split_at_gaps else None),
                 )
-            bar.advance(task)
+            advance()
             return pieces
 
         files = thread_map(read, range(len(paths)))

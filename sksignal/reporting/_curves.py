@@ -57,6 +57,12 @@ class Curve:
     image: np.ndarray | None = None
     image_label: str = ""
 
+    def hides(self, other: "Curve | None") -> bool:
+        """Tell whether this is a waveform that would cover a quieter one."""
+        if other is None or self.kind != "waveform":
+            return False
+        return bool(np.ptp(other.y) < np.ptp(self.y))
+
 
 @dataclass(frozen=True)
 class View:
@@ -182,6 +188,27 @@ def choose_view(
         x = np.asarray(recording.data[index], np.float32)
         band = BANDS[(kurtogram(x) - chance_kurtosis(len(x))).argmax()] * rate
     return View(kind, index, in_orders, top, band, orders)
+
+
+def matched_reference(
+    reference: Recording, recording: Recording, channel: int
+) -> Recording:
+    """Return the reference with the recording's channels, if the two are comparable."""
+    if reference.channel_names and recording.channel_names:
+        reference = reference.select(channel_names(recording))
+    has_rates = [one.sampling_rate is not None for one in (reference, recording)]
+    if len(reference) != len(recording) or has_rates[0] != has_rates[1]:
+        raise ValueError(
+            f"The reference is {reference}, and the recording is {recording}. Give "
+            "both the same channels, and either both or neither a sampling rate."
+        )
+    units = [one.units[channel] for one in (reference, recording) if one.units]
+    if len(set(units) - {None}) > 1:
+        raise ValueError(
+            "The reference is in {}, but the recording is in {}. Convert one of "
+            "them.".format(*units)
+        )
+    return reference
 
 
 def channel_names(recording: Recording) -> list[str]:

@@ -15,7 +15,7 @@ from sksignal.reporting._axes import (
     mark_color,
     new_axes,
 )
-from sksignal.reporting._curves import Curve, Mark, channel_names, choose_view
+from sksignal.reporting._curves import Curve, Mark, choose_view, matched_reference
 
 DYNAMIC_RANGE = 1e3  # of a spectrogram's colours
 
@@ -119,7 +119,8 @@ class SpectrumDisplay:
         )
         behind = None
         if reference is not None:
-            behind = view.curve(_matched(Recording(reference), recording, view.channel))
+            matched = matched_reference(Recording(reference), recording, view.channel)
+            behind = view.curve(matched)
         return cls(view.curve(recording), behind).plot(ax, **line_options)
 
     def plot(self, ax: Any = None, **line_options: Any) -> Self:
@@ -157,9 +158,7 @@ class SpectrumDisplay:
         (self.line_,) = ax.plot(curve.x, curve.y, **style)
         entries = [(self.line_, style.get("label") or curve.name or "Recording")]
         if behind is not None:
-            # A quieter waveform would vanish behind the recording.
-            is_hidden = curve.kind == "waveform" and behind.y.std() < curve.y.std()
-            style = {"color": REFERENCE, "linewidth": 1.5, "zorder": 1.8 + is_hidden}
+            style = {"color": REFERENCE, "lw": 1.5, "zorder": 1.8 + curve.hides(behind)}
             (self.reference_line_,) = ax.plot(behind.x, behind.y, **style)
             entries.append((self.reference_line_, behind.name or "Reference"))
         ax.set_xlim(0, curve.x[-1])
@@ -179,22 +178,3 @@ class SpectrumDisplay:
         bar.set_label(curve.image_label, parse_math=False)
         self.ax_.set_ylim(0, curve.y[-1])
         return []
-
-
-def _matched(reference: Recording, recording: Recording, channel: int) -> Recording:
-    """Return the reference with the recording's channels, if the two are comparable."""
-    if reference.channel_names and recording.channel_names:
-        reference = reference.select(channel_names(recording))
-    has_rates = [one.sampling_rate is not None for one in (reference, recording)]
-    if len(reference) != len(recording) or has_rates[0] != has_rates[1]:
-        raise ValueError(
-            f"The reference is {reference}, and the recording is {recording}. Give "
-            "both the same channels, and either both or neither a sampling rate."
-        )
-    units = [one.units[channel] for one in (reference, recording) if one.units]
-    if len(set(units) - {None}) > 1:
-        raise ValueError(
-            "The reference is in {}, but the recording is in {}. Convert one of "
-            "them.".format(*units)
-        )
-    return reference

@@ -6,6 +6,7 @@ from sksignal.utils._labels import (
     is_per_sample,
     label_rows,
     label_runs,
+    looks_healthy,
     warn_of_lost_classes,
     window_labels,
 )
@@ -21,6 +22,7 @@ from sksignal.utils._parameters import (
     check_orders,
 )
 from sksignal.utils._parts import model_steps, parts, with_parts
+from sksignal.utils._progress import progress_bar
 from sksignal.utils._rates import RATE_TOLERANCE, check_rate, same_rate
 from sksignal.utils._response import follows_scores, labels_from_scores, score_method
 from sksignal.utils._splitting import group_folds, hold_out, split_by_cv
@@ -56,10 +58,12 @@ __all__ = [
     "label_rows",
     "label_runs",
     "labels_from_scores",
+    "looks_healthy",
     "model_steps",
     "one_blas_thread",
     "parse_motion",
     "parts",
+    "progress_bar",
     "same_rate",
     "score_method",
     "split_by_cv",

@@ -13,6 +13,11 @@ LABEL_RULES = ("majority", "last", "center")
 MAX_TARGETS = 32
 
 
+def looks_healthy(label: Any) -> bool:
+    """Tell whether a class's name leaves no doubt that nothing is wrong."""
+    return str(label).strip().casefold() in ("healthy", "normal", "ok", "good")
+
+
 def is_per_sample(y: Any, lengths: np.ndarray, original: Any = None) -> bool:
     """Tell whether ``y`` has a label per sample, at these or the original lengths."""
     if y is None or np.isscalar(y):
