@@ -139,7 +139,7 @@ class Reader:
         self.objects, shells = stored
         for part in parts_of(self.objects):
             match part:
-                case [first, {"more trees": number}]:
+                case list([first, {"more trees": number}]):  # An array may match [...].
                     part[1:] = unpack(first, self.decode(content["forests"][number]))
         self.parts = parts_of(self.objects)
         self.estimators = [
