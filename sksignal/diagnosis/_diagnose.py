@@ -136,7 +136,9 @@ def _answer(model: Any, X: Any) -> Columns:
         found["probability"] = proba[guess[:, np.newaxis] == model.classes_]
     if is_outlier_detector(model):
         if offers(model, "reasons") and (guess < 0).any():
-            found["remark"] = np.where(guess < 0, ask(model, "reasons", X), None)
+            found["remark"] = np.where(
+                guess < 0, ask(model, "reasons", X), np.array(None)
+            )
         guess = np.where(guess < 0, "abnormal", "normal")
     if offers(model, "doubts"):
         found["own_doubt"] = ask(model, "doubts", X)

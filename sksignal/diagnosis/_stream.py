@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import is_outlier_detector, is_regressor
 
 from sksignal.core import Recording
-from sksignal.diagnosis._stream_buffer import StreamBuffer
+from sksignal.diagnosis._stream_buffer import StreamBuffer, is_measured
 from sksignal.diagnosis._stream_head import StreamHead
 from sksignal.diagnosis._stream_table import StreamTable
 from sksignal.diagnosis._verdicts import agreed, first_of, spread, verdict_columns
@@ -106,7 +106,7 @@ class StreamMonitor:
             chunk.data, chunk.conditions | (conditions or {})
         )
         rate = self._rate or chunk.sampling_rate
-        head = self._head.extended(chunk.data, rate)
+        head = self._head.extended(chunk.data, rate, buffer)
         length = self._halves.window.length
         step = self._halves.window.step or length
         starts = np.arange(0, len(head.output) - length + 1, step)
@@ -150,12 +150,15 @@ class StreamMonitor:
         positions = ((output.position + starts) * stride).astype(int)
         span = ceil(model.window.length * stride)
         faults, doubts = self._review(buffer, positions - buffer.position, span, rate)
-        rows = np.flatnonzero(~faults.astype(bool))
-        guesses, remarks = np.full((2, len(starts)), None)
+        rows = (~faults.astype(bool)).nonzero()[0]
+        guesses, remarks = np.empty(len(starts), object), np.empty(len(starts), object)
         scores = np.full((len(starts), len(self._score_names)), np.nan)
         if len(rows):
             conditions = buffer.conditions(round(len(output) * stride), len(output))
-            found = model.judge(model.cut(output.samples, starts[rows], conditions))
+            samples = output.samples
+            if len(rows) < len(starts):  # running sums may pass through the gaps
+                samples = np.where(is_measured(samples), samples, 0)
+            found = model.judge(model.cut(samples, starts[rows], conditions))
             guesses = spread(found.answers, rows, len(starts))
             if found.scores is not None:
                 scores[rows] = found.scores.reshape(len(rows), -1)
@@ -187,7 +190,9 @@ class StreamMonitor:
         columns = {"start": starts, "label": labels}
         columns |= dict(zip(self._score_names, scores.T, strict=True))
         if self.debounce > 1:
-            answers = np.where(verdicts["status"] == "ok", labels, None).tolist()
+            answers = np.where(
+                verdicts["status"] == "ok", labels, np.array(None)
+            ).tolist()
             columns["state"] = np.fromiter(map(self._settle, answers), object)
         return self._frame(columns | verdicts)
 

@@ -31,8 +31,12 @@ class StreamHead:
                 )
         return cls(tuple(steps), (None,) * len(steps), StreamBuffer())
 
-    def extended(self, samples: np.ndarray, rate: float | None) -> "StreamHead":
-        """Take the stream's next samples through the steps."""
+    def extended(
+        self, samples: np.ndarray, rate: float | None, raw: StreamBuffer
+    ) -> "StreamHead":
+        """Take the next samples, with which ``raw`` ends, through the steps."""
+        if not self.steps:
+            return StreamHead((), (), raw)
         if not samples.shape[1]:
             return self
         samples = _bridged(samples, self.held)

@@ -23,7 +23,7 @@ class StreamTable:
         n_rows = len(columns["start"])
         if n_rows > MAX_ROWS:
             return as_frame(columns)
-        layout = n_rows, *(values.dtype for values in columns.values())
+        layout = n_rows, *[values.dtype for values in columns.values()]
         if layout not in self._forms:
             frame = as_frame(columns).copy()
             arrays = [frame[name].to_numpy() for name in columns]

@@ -32,8 +32,8 @@ def agreed(reviews: list[tuple[Reasons, Reasons]]) -> tuple[Reasons, Reasons]:
     faults, doubts = reviews[0]
     for other_faults, other_doubts in reviews[1:]:
         has_other = other_faults.astype(bool) | other_doubts.astype(bool)
-        doubts = np.where(has_other, first_of(doubts, faults), None)
-        faults = np.where(other_faults.astype(bool), faults, None)
+        doubts = np.where(has_other, first_of(doubts, faults), np.array(None))
+        faults = np.where(other_faults.astype(bool), faults, np.array(None))
     return faults, doubts
 
 
@@ -54,6 +54,7 @@ def as_frame(columns: dict[str, np.ndarray]) -> pd.DataFrame:
 
 
 def _without(values: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
-    if not is_missing.any():
+    if not np.count_nonzero(is_missing):
         return values.astype(values.dtype if values.dtype.kind in "biuf" else object)
-    return np.where(is_missing, np.nan if values.dtype.kind == "f" else None, values)
+    missing = np.array(np.nan if values.dtype.kind == "f" else None)
+    return np.where(is_missing, missing, values)

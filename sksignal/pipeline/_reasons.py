@@ -19,8 +19,8 @@ COLUMN = re.compile(r"(?<=: )x(\d+)(?= is )")
 
 
 def fit_checks(pipeline: Pipeline, X: Any) -> SignalChecks | None:
-    """Learn the checks of a fitted pipeline, if its input is recordings."""
-    if is_windows(X) or not reads_signals(pipeline):
+    """Learn the checks of a fitted pipeline, if it answers for recordings."""
+    if is_windows(X) or not (reads_signals(pipeline) and hasattr(pipeline, "predict")):
         return None
     steps = model_steps(pipeline)
     window = next((step for step in steps if isinstance(step, SlidingWindow)), None)

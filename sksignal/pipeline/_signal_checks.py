@@ -73,7 +73,8 @@ class SignalChecks(Estimator):
         self.channel_names_, self.units_ = recordings.channel_names, recordings.units
         segments = self._segments(recordings)
         measures = _measure(segments, self.sampling_rate)
-        self.quality_range_ = np.array([measures.min(axis=1), measures.max(axis=1)])
+        ends = np.fmin.reduce(measures, axis=1), np.fmax.reduce(measures, axis=1)
+        self.quality_range_ = np.array(ends)
         means = condition_means(segments, recordings.condition_names)
         self.condition_ranges_ = {name: seen_range(name, means[name]) for name in means}
         return self
@@ -106,11 +107,11 @@ class SignalChecks(Estimator):
         names: list[str] | None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Do as :meth:`review` does for segments, given their ``channel_quality``."""
-        faults, doubts = np.full((2, len(lengths)), None)
+        faults, doubts = np.empty(len(lengths), object), np.empty(len(lengths), object)
         n_channels = measures.shape[2]
-        limits = self._limits_for(int(lengths.max()), n_channels)
+        limits = self._limits_for(max(lengths.tolist()), n_channels)
         suspects = limits.suspects(measures)
-        for row, channel in zip(*np.nonzero(suspects), strict=True):
+        for row, channel in zip(*suspects.nonzero(), strict=True):
             found = Quality(*measures[:, row, channel])
             if faults[row] or not (self._reads(channel) or np.isnan(found.rms)):
                 continue
@@ -257,7 +258,7 @@ def _measure(segments: WindowArray, stated_rate: float | None) -> np.ndarray:
             for own in block.known("sampling_rate")
         ]
         for rate in (distinct := set(rates)):
-            rows = np.equal(rates, rate) if len(distinct) > 1 else slice(None)
+            rows = np.array(rates) == rate if len(distinct) > 1 else slice(None)
             measures[:, block.indices[rows]] = channel_quality(data[rows], rate)
 
     segments.map_blocks(store)

@@ -51,7 +51,7 @@ class Limits(NamedTuple):
     def suspects(self, measures: np.ndarray) -> np.ndarray:
         """Screen ``(measures, signals, channels)`` for the channels to describe."""
         low, high = self.low[:, np.newaxis], self.high[:, np.newaxis]
-        return ~((measures >= low) & (measures <= high)).all(axis=0)
+        return ~np.logical_and.reduce((measures >= low) & (measures <= high))
 
     def describe(
         self, found: Quality, channel: int, expects_louder: bool

@@ -114,7 +114,9 @@ class WindowModel:
         if last.has_doubts:
             doubts = with_feature_names(ask(last.model, "doubts", rows), last.front)
         if last.has_reasons and (answers < 0).any():
-            reasons = np.where(answers < 0, ask(last.model, "reasons", rows), None)
+            reasons = np.where(
+                answers < 0, ask(last.model, "reasons", rows), np.array(None)
+            )
         return Judgement(answers, scores, doubts, reasons)
 
     def _rows(self, windows: WindowArray) -> Any:
