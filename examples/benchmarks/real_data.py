@@ -41,6 +41,7 @@ def load_task(name):
         data_dir() / name
     )
     return Bunch(
+        name=name,
         data=data,
         target=np.asarray(target, dtype=str),
         folds=np.unique(folds, return_inverse=True)[1],

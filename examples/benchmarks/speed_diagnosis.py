@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 import scipy.fft
-from aeon.classification.convolution_based import MiniRocketClassifier
-from aeon.classification.interval_based import QUANTClassifier
+from accuracy_diagnosis import our_proba
 from aeon.transformations.collection.convolution_based import MiniRocket
 from aeon.transformations.collection.interval_based import QUANTTransformer
 from harness import SMALL, WRAPPER, Case, close
+from peer_classifiers import peer_proba
 from real_data import FAULT_ORDERS, TASKS, load_task
 from scipy.signal import get_window, hilbert
 from sklearn.linear_model import LinearRegression
@@ -24,41 +24,11 @@ from sksignal import (
     IntervalFeatures,
     OrderFeatures,
     Recording,
-    SignalClassifier,
     WaveformFeatures,
 )
 
 RATE = 12_000
 ORDERS = FAULT_ORDERS["cwru"]
-
-
-def first_folds():
-    """Return each task with the rows that its first fold trains on."""
-    tasks = {name: load_task(name) for name in TASKS}
-    return [(name, task, task.folds != 0) for name, task in tasks.items()]
-
-
-def run_ours(folds):
-    for name, task, is_train in folds:
-        train, test = (
-            [task.data[i] for i in np.flatnonzero(rows)]
-            for rows in (is_train, ~is_train)
-        )
-        model = SignalClassifier(fault_orders=FAULT_ORDERS.get(name), random_state=0)
-        model.fit(train, task.target[is_train], task.groups[is_train]).predict(test)
-
-
-def run_peer(Classifier, folds):
-    """Train on windows that do not overlap. On the belt the speed is a channel."""
-    for name, task, is_train in folds:
-        X = np.array(task.data, dtype=float)
-        if name == "belt":
-            X = np.hstack([X, task.groups[:, None, None] * np.ones_like(X[:, :1])])
-        n = X.shape[-1] // task.window
-        windows = np.stack(np.split(X[..., : n * task.window], n, axis=-1), axis=1)
-        model = Classifier(random_state=0)
-        model.fit(np.vstack(windows[is_train]), task.target[is_train].repeat(n))
-        model.predict_proba(np.vstack(windows[~is_train]))
 
 
 def scipy_envelope(X):
@@ -142,12 +112,15 @@ def cases() -> Iterator[Case]:
     yield from against(shapes, cycles, "aeon's MiniRocket", rocket)
 
     if "SKSIGNAL_DATA" in os.environ:
-        folds = first_folds()
-        for Peer, target in (MiniRocketClassifier, 1), (QUANTClassifier, 5):
-            peer = Peer.__name__.removesuffix("Classifier")
+        for task in map(load_task, TASKS):
+            is_train = task.folds != 0
             yield Case(
-                f"SignalClassifier beside {peer}, fit and predict, four real tasks",
-                partial(run_ours, folds),
-                {f"aeon's {peer}": partial(run_peer, Peer, folds)},
-                target,
+                f"SignalClassifier, fit and predict, {task.name}",
+                partial(our_proba, task, is_train, 0),
+                {
+                    "aeon's MiniRocket": partial(
+                        peer_proba, "MiniRocket", task, is_train
+                    )
+                },
+                2 if task.window >= 1000 else SMALL,
             )
