@@ -8,7 +8,7 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
 
-from sksignal.automatic._columns import centre_and_spread, separation
+from sksignal.automatic._columns import centre_and_spread, class_means, separation
 from sksignal.core import Estimator
 from sksignal.utils import Seed
 
@@ -25,6 +25,12 @@ class LinearDiscriminant(ClassifierMixin, Estimator):
     valve in a few columns of thousands is not lost. Unlike a ridge classifier, it can
     name a class that lies between two others, as a grade of wear does.
 
+    Parameters
+    ----------
+    diagonal : bool, default=False
+        Ignore how the columns vary together. That is steadier where the rows are few,
+        or where most of a class's windows do not show its fault.
+
     Attributes
     ----------
     columns_ : ndarray of shape (n_columns,)
@@ -35,6 +41,9 @@ class LinearDiscriminant(ClassifierMixin, Estimator):
     feature_importances_ : ndarray of shape (n_features,)
     """
 
+    def __init__(self, *, diagonal: bool = False) -> None:
+        self.diagonal = diagonal
+
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         shares = separation(X, codes)
@@ -44,9 +53,16 @@ class LinearDiscriminant(ClassifierMixin, Estimator):
         ratios = shares / (1.02 - shares)  # finite for a column that has no noise
         gains = np.sqrt(ratios / (ratios.mean() or 1))
         table = ((table - self.centre_) * (gains / spread)).astype(np.float32)
-        # The covariance is the less certain, the more columns there are to a row.
-        shrinkage = table.shape[1] / max(4 * len(table), 1000)
-        coef, self.intercept_ = discriminate(table, codes, shrinkage)
+        if self.diagonal:
+            axes = class_means(table, codes).astype(float)
+            axes -= axes.mean(axis=0)
+            axes /= (table @ axes.T).std() or 1
+            coef, self.intercept_ = discriminate(table @ axes.T, codes, 0.01)
+            coef = coef @ axes
+        else:
+            # The covariance is the less certain, the more columns there are to a row.
+            shrinkage = table.shape[1] / max(4 * len(table), 1000)
+            coef, self.intercept_ = discriminate(table, codes, shrinkage)
         self.coef_ = coef * gains / spread
         sizes = np.bincount(self.columns_, (coef * gains).var(axis=0), X.shape[1])
         self.feature_importances_ = sizes / (sizes.sum() or 1)
@@ -104,7 +120,7 @@ def discriminate(
     """Return the coefficients and intercepts of equally common classes.
 
     ``shrinkage`` is added to the variances within the classes. Those say little about
-    a new machine, so the scores get a fixed scale in place of their own.
+    a new machine, so the scores are scaled down to the ``MARGIN`` where they exceed it.
     """
     counts = np.bincount(codes)
     shares = (np.arange(len(counts))[:, np.newaxis] == codes) / counts[:, np.newaxis]

@@ -81,6 +81,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         The fitted members that earned a weight, each with its family's name.
     weights_, scales_ : ndarray of shape (n_members,)
         Each member's weight, and the usual size of its scores.
+    intercept_ : ndarray of shape (n_classes,)
     extents_ : dict
         Each family's centre and spread, in which the training data lies within 1.
     means_ : dict
@@ -214,6 +215,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         """Return each member's weight, and the usual size of its scores."""
         weights = PRIOR_WEIGHT * prior / prior.sum()
         scales, accuracies = np.ones(len(members)), np.full(len(members), np.nan)
+        self.intercept_ = np.zeros(len(self.classes_))
         if folds:
             held = np.concatenate([test for _, test in folds])
             scores = np.stack(
@@ -226,7 +228,9 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             scales = np.maximum(scores.std(axis=(0, 1)), 1e-3)
             truth = codes[held]
             evidence = evidence_weights(truth, groups[held])
-            weights = fit_weights(np.arcsinh(scores / scales), truth, evidence, weights)
+            weights, self.intercept_ = fit_weights(
+                np.arcsinh(scores / scales), truth, evidence, weights
+            )
             is_right = scores.argmax(axis=1) == truth[:, np.newaxis]
             accuracies = np.average(is_right, 0, balance_weights(truth, "balanced"))
         self.validation_ = {
@@ -265,11 +269,12 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         return {name: np.asarray(step.transform(windows)) for name, step in steps}
 
     def _logits(self, tables: dict[str, np.ndarray]) -> np.ndarray:
-        logits: Any = 0
+        logits = self.intercept_
         for index, (name, model) in enumerate(self.members_):
             scores = class_scores(model, tables[name], len(self.classes_))
             # The arcsinh keeps a linear model far from its data from ruling alone.
-            logits += self.weights_[index] * np.arcsinh(scores / self.scales_[index])
+            scores = np.arcsinh(scores / self.scales_[index])
+            logits = logits + self.weights_[index] * scores
         return logits
 
     def _remoteness(self, tables: dict[str, np.ndarray]) -> np.ndarray:
@@ -305,4 +310,5 @@ def _is_family(entry: Any) -> bool:
 
 
 def _name(model: Any) -> str:
-    return " + ".join(type(step).__name__ for step in model_steps(model))
+    name = " + ".join(type(step).__name__ for step in model_steps(model))
+    return f"{name}, diagonal" if getattr(model, "diagonal", False) else name

@@ -114,8 +114,9 @@ def choose_members(family: str, n_trees: int) -> list:
         # These columns share one scale, on which standardising would only lift noise.
         return [Logistic()]
     members = [Forest(n_trees), LinearDiscriminant()]
-    # A Gaussian kernel needs few columns, as only the waveform has.
-    return [*members, KernelDiscriminant()] if family == "waveform" else members
+    if family == "waveform":  # these need few columns, each with its own meaning
+        members += [LinearDiscriminant(diagonal=True), KernelDiscriminant()]
+    return members
 
 
 def _bare(steps: dict[str, Any]) -> dict[str, Any]:

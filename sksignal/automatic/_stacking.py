@@ -36,18 +36,33 @@ def chance_of_surprise(codes: np.ndarray, groups: np.ndarray) -> float:
 
 def fit_weights(
     scores: np.ndarray, codes: np.ndarray, evidence: np.ndarray, prior: np.ndarray
-) -> np.ndarray:
-    """Minimise the log loss of ``(windows, classes, members)`` scores, near a prior."""
-    truth = np.eye(scores.shape[1])[codes]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Minimise the log loss of ``(windows, classes, members)`` scores, near a prior.
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        log_proba = log_softmax(scores @ weights, axis=1)
+    Return a weight per member and an intercept per class. With the intercepts, the
+    windows that miss a brief fault give even odds, and do not outvote the one with it.
+    """
+    _, n_classes, n_members = scores.shape
+    truth, table = np.eye(n_classes)[codes], scores.reshape(-1, n_members)
+    # A class that no fold could hold out is never right here, and must not suffer.
+    is_held = truth.max(axis=0)
+    centring = np.diag(is_held) - np.outer(is_held, is_held) / is_held.sum()
+    start = np.r_[prior, np.zeros(n_classes)]
+
+    def loss(both: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = (table @ both[:n_members]).reshape(truth.shape)
+        log_proba = log_softmax(logits + centring @ both[n_members:], axis=1)
         errors = (np.exp(log_proba) - truth) * evidence[:, np.newaxis]
-        pull = PRIOR_STRENGTH * (weights - prior)
-        likelihood = evidence @ (truth * log_proba).sum(axis=1)
-        value = pull @ (weights - prior) / 2 - likelihood
-        return value, np.tensordot(errors, scores) + pull
+        pull = PRIOR_STRENGTH * (both - start)
+        value = pull @ (both - start) / 2 - evidence @ np.vecdot(truth, log_proba)
+        return value, np.r_[
+            errors.ravel() @ table, centring @ errors.sum(axis=0)
+        ] + pull
 
-    weights = minimize(loss, prior, jac=True, bounds=[(0, None)] * len(prior)).x
-    # If no member validates, a faint opinion still beats naming the first class.
-    return weights if weights.any() else FAINT * prior
+    bounds = [(0, None)] * n_members + [(None, None)] * n_classes
+    weights, offsets = np.split(
+        minimize(loss, start, jac=True, bounds=bounds).x, [n_members]
+    )
+    if not weights.any():  # a faint opinion still beats naming the first class
+        return FAINT * prior, np.zeros(n_classes)
+    return weights, centring @ offsets

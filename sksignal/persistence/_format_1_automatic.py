@@ -14,7 +14,7 @@ from sksignal.pipeline import SignalChecks
 def keep_probabilities(ensemble: Any) -> None:
     """Leave out what makes a newer ensemble's probabilities fall toward even odds."""
     if hasattr(ensemble, "members_"):
-        ensemble.doubt_ = 0.0
+        ensemble.doubt_, ensemble.intercept_ = 0.0, np.zeros(len(ensemble.classes_))
         no_columns = np.empty(0), np.empty(0)
         ensemble.extents_ = dict.fromkeys(ensemble.transformers_, no_columns)
 

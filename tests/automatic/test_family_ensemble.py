@@ -43,16 +43,44 @@ def test_without_folds_the_preferred_family_decides():
 
 def test_the_weights_are_those_that_drew_the_labels():
     rng = np.random.default_rng(0)
-    scores, truth = rng.normal(size=(8000, 3, 3)), [2, 0.5, 0]
-    codes = rng.multinomial(1, softmax(scores @ truth, axis=1)).argmax(axis=1)
-    weights = fit_weights(scores, codes, np.ones(8000), np.ones(3))
-    assert_allclose(weights, truth, atol=0.08)
+    scores, weights, intercepts = rng.normal(size=(8000, 3, 3)), [2, 0.5, 0], [1, 0, -1]
+    proba = softmax(scores @ weights + intercepts, axis=1)
+    codes = rng.multinomial(1, proba).argmax(axis=1)
+    found = fit_weights(scores, codes, np.ones(8000), np.ones(3))
+    assert_allclose(found, [weights, intercepts], atol=0.08)
+
+
+def test_a_class_that_was_never_held_out_is_not_marked_down():
+    scores = np.random.default_rng(0).normal(size=(100, 3, 1))
+    codes = scores[:, :2, 0].argmax(axis=1)
+    _, intercepts = fit_weights(scores, codes, np.ones(100), np.ones(1))
+    assert_allclose([intercepts[2], intercepts.sum()], 0, atol=1e-9)
 
 
 def test_members_that_all_fail_keep_a_faint_weight():
     codes = np.arange(100) % 2
     wrong = np.eye(2)[1 - codes][..., np.newaxis]
-    assert 0 < fit_weights(wrong, codes, np.ones(100), np.ones(1))[0] < 0.1
+    assert 0 < fit_weights(wrong, codes, np.ones(100), np.ones(1))[0][0] < 0.1
+
+
+def levels(n):
+    y = np.arange(n) % 2
+    return np.random.default_rng(0).normal(size=(n, 64)) * (1 + 3 * y[:, None]), y
+
+
+@pytest.mark.parametrize("n_groups", [1, 3, 40])
+def test_few_groups_limit_the_confidence(n_groups):
+    X, y = levels(80)
+    model = FamilyEnsembleClassifier().fit(X, y, np.arange(80) // 2 % n_groups)
+    limit = 1 - 0.5 / (n_groups + 1)
+    assert limit - 0.1 < model.predict_proba(X).max() <= limit
+
+
+def test_a_recording_far_from_training_gets_even_odds_and_the_same_class():
+    X, y = levels(80)
+    model = FamilyEnsembleClassifier(random_state=0).fit(X, y)
+    near, far = model.predict_proba([X[1], 1e4 * X[1]])[:, 1]
+    assert 0.5 < far < 0.55 < 0.9 < near
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 7)), min_size=1))

@@ -232,7 +232,6 @@ def test_any_lengths_work(lengths):
     assert small().fit(X, y).score(X, y) == 1
 
 
-@pytest.mark.xfail(reason="The windows without the burst outvote the one with it.")
 @pytest.mark.parametrize("burst", [slice(3000, 4000), slice(-4000, -3000)])
 def test_a_burst_counts_wherever_it_is(burst):
     X, y = np.random.default_rng(0).normal(size=(32, 80_000)), np.arange(32) % 2

@@ -15,6 +15,7 @@ STEPS = [
     ss.FFTBandMean(band_bins=16),
     ss.DWTFeatures(statistics=["energy", "entropy", "kurtosis"]),
     ss.WaveformFeatures(),
+    ss.SpectralShapeFeatures(4),
     ss.TimeStatsFeatures(),
     ss.PeakGaussianFeatures(),
     ss.ConvolutionFeatures(8, random_state=0),
