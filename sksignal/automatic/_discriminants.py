@@ -13,6 +13,7 @@ from sksignal.core import Estimator
 from sksignal.utils import Seed
 
 MAX_COLUMNS = 1024
+REACH = 2.0  # in trained ranges
 MAX_LANDMARKS = 512
 KERNEL_SHRINKAGE = 1e-3
 MARGIN = 3.0  # the log odds of a class's centre against the nearest other class
@@ -36,6 +37,8 @@ class LinearDiscriminant(ClassifierMixin, Estimator):
     columns_ : ndarray of shape (n_columns,)
         The columns in use.
     centre_ : ndarray of shape (n_columns,)
+    reach_ : ndarray of shape (n_columns,)
+        How far from the centre a value counts, so that no stray column rules alone.
     coef_ : ndarray of shape (n_classes, n_columns)
     intercept_ : ndarray of shape (n_classes,)
     feature_importances_ : ndarray of shape (n_features,)
@@ -50,6 +53,7 @@ class LinearDiscriminant(ClassifierMixin, Estimator):
         self.columns_ = np.sort(np.argsort(-shares, kind="stable")[:MAX_COLUMNS])
         table, shares = X.take(self.columns_, axis=1), shares[self.columns_]
         self.centre_, spread = centre_and_spread(table)
+        self.reach_ = REACH * np.ptp(table, axis=0)
         ratios = shares / (1.02 - shares)  # finite for a column that has no noise
         gains = np.sqrt(ratios / (ratios.mean() or 1))
         table = ((table - self.centre_) * (gains / spread)).astype(np.float32)
@@ -70,6 +74,7 @@ class LinearDiscriminant(ClassifierMixin, Estimator):
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         table = X.take(self.columns_, axis=1) - self.centre_
+        table = table.clip(-self.reach_, self.reach_)
         return softmax(table @ self.coef_.T + self.intercept_, axis=1)
 
 

@@ -33,5 +33,5 @@ def test_a_constant_channel_correlates_with_nothing():
 
 @pytest.mark.parametrize(("n_channels", "n_pairs"), [(1, 0), (17, 136), (100, 800)])
 def test_the_pairs_grow_no_faster_than_the_channels(n_channels, n_pairs):
-    x = np.random.default_rng(0).normal(size=(n_channels, 20))
+    x = np.random.default_rng(0).normal(size=(n_channels, 200))
     assert len(row(x)) == 3 * (n_channels + n_pairs)
