@@ -51,10 +51,10 @@ def window_quality(
 
 @lru_cache(maxsize=16)
 def _mains_waves(rate: float | None, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return some sample numbers, and at those an orthonormal basis for each mains."""
+    """Return sample numbers in some stretches, and a basis there for each mains."""
     n_waves = 2 * len(MAINS_HARMONICS)
     if not rate or rate < 2 * min(MAINS_HZ) or length < max(rate / 25, 64):
-        return np.empty(0, np.int64), np.empty((len(MAINS_HZ), n_waves, 0))
+        return np.empty((0, 0), np.int64), np.empty((len(MAINS_HZ), n_waves, 0))
     span = min(int(rate * HUM_SECONDS), length)
     # Uneven gaps, so that no other frequency aliases onto the mains.
     places = np.sort(np.random.default_rng(0).permutation(span)[:HUM_SAMPLES])
@@ -66,7 +66,9 @@ def _mains_waves(rate: float | None, length: int) -> tuple[np.ndarray, np.ndarra
         waves -= waves.mean(axis=1, keepdims=True)
         _, sizes, vectors = np.linalg.svd(waves, full_matrices=False)
         basis[: len(sizes)] = vectors * (sizes[:, np.newaxis] > 1e-6)
-    return places + (length - span) // 2, bases
+    # Hum near the Nyquist frequency beats, so one stretch might fall on a pause.
+    starts = [(length - span) // 2, 0][: 1 + (length >= 3 * span)]
+    return np.add.outer(starts, places), bases
 
 
 @kernel
@@ -78,7 +80,6 @@ def _measure(
     bases: np.ndarray,
 ) -> np.ndarray:
     found = np.zeros((8, len(offsets)))
-    picked = np.empty(len(places))
     lows, highs = np.empty(LANES, samples.dtype), np.empty(LANES, samples.dtype)
     for i, offset in enumerate(offsets):
         x = samples[offset : offset + n]
@@ -97,9 +98,8 @@ def _measure(
         found[2, i] = 1 - steps / (n - 1) / (2 * variance)
         found[3, i] = (high - low) / step
         found[5, i] = _pile_up(x, low, high, step) / n
-        for j in range(len(places)):
-            picked[j] = x[places[j]]
-        found[6, i], found[7, i] = _share(picked, bases[0]), _share(picked, bases[1])
+        for k in range(len(bases) if len(places) else 0):
+            found[6 + k, i] = _share(x, places, bases[k])
     return found
 
 
@@ -190,16 +190,18 @@ def _count_outside(x: np.ndarray, low: float, high: float) -> tuple[int, int]:
 
 
 @kernel(fastmath={"reassoc", "contract"})
-def _share(x: np.ndarray, basis: np.ndarray) -> float:
-    """Return the share of the variance of ``x`` that lies in the basis."""
-    if not len(x):
-        return 0.0
-    mean, total, inside = x.mean(), 0.0, 0.0
-    for j in range(len(x)):
-        total += (x[j] - mean) ** 2
-    for k in range(len(basis)):
-        product = 0.0
-        for j in range(len(x)):
-            product += basis[k, j] * (x[j] - mean)
-        inside += product * product
+def _share(x: np.ndarray, places: np.ndarray, basis: np.ndarray) -> float:
+    """Return the share of the variance that lies in the basis, over all stretches."""
+    total, inside, picked = 0.0, 0.0, np.empty(places.shape[1])
+    for stretch in range(len(places)):
+        for j in range(len(picked)):
+            picked[j] = x[places[stretch, j]]
+        picked -= picked.mean()
+        for j in range(len(picked)):
+            total += picked[j] ** 2
+        for k in range(len(basis)):
+            product = 0.0
+            for j in range(len(picked)):
+                product += basis[k, j] * picked[j]
+            inside += product * product
     return inside / total if total > 0 else 0.0
