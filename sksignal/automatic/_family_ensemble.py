@@ -189,7 +189,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
 
     def doubts(self, X: Any) -> np.ndarray:
         """Return for each row why it is unlike its class in training, or else None."""
-        doubts = self._proba_and_doubts(self._check_input(X, reset=False))[1]
+        doubts = self._proba_and_doubts(X)[1]
         return pool_reasons(doubts, X.recording) if isinstance(X, Windows) else doubts
 
     def _check_families(self) -> Mapping[str, tuple[Any, Sequence[Any]]]:
@@ -245,9 +245,10 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         return self._proba_and_doubts(windows, with_doubts=False)[0]
 
     def _proba_and_doubts(
-        self, windows: WindowArray, with_doubts: bool = True
+        self, X: Any, with_doubts: bool = True
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return both from one pass, which halves the time on a stream."""
+        windows = self._check_input(X, reset=False)
         logits = np.zeros((len(windows), len(self.classes_)))
         doubts = np.full(len(windows), None)
         for start in range(0, len(windows), BATCH):

@@ -217,26 +217,13 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         """Return the log of the strongest rule's firing; lower is more abnormal.
 
         0 is the centre of a rule, and -9 is three widths from the nearest. Only the
-        features that the rules test count. Take a threshold from held-out rows.
+        features that the rules test count. :meth:`doubts` applies a threshold.
         """
         return self._log_firing(X).max(axis=0)
 
-    def doubts(self, X: Any) -> np.ndarray:
+    def doubts(self, X: ArrayLike) -> np.ndarray:
         """Return a sentence for each row that scores under ``min_score_``, or None."""
-        table, firing = self._check_input(X), self._log_firing(X)
-        centers, widths, _ = self._checked_rules()
-        default = [f"x{column}" for column in range(table.shape[1])]
-        names = getattr(self, "feature_names_in_", default)
-        doubts = np.full(len(table), None)
-        for row in np.flatnonzero(firing.max(axis=0) < self.min_score_):
-            rule = firing[:, row].argmax()
-            column = np.argmax(np.abs(table[row] - centers[rule]) / widths[rule])
-            center, width = centers[rule, column], widths[rule, column]
-            doubts[row] = (
-                f"No rule fits: {names[column]} is {table[row, column]:.3g} (the "
-                f"nearest rule has {center - width:.3g} to {center + width:.3g})."
-            )
-        return doubts
+        return self._proba_and_doubts(X)[1]
 
     def staged_predict(self, X: ArrayLike) -> Iterator[np.ndarray]:
         """Yield the classes that the rules gave after each phase in ``phases_``."""
@@ -244,6 +231,24 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         for rules in self.phases_.values():
             firing = log_firing(X, rules["centers"], rules["widths"])
             yield self.classes_[(shares(firing) @ rules["consequents"]).argmax(axis=1)]
+
+    def _proba_and_doubts(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Return both from one pass, which halves the time on a stream."""
+        table = self._check_input(X)
+        centers, widths, consequents = self._checked_rules()
+        firing = log_firing(table, centers, widths)
+        names = getattr(self, "feature_names_in_", None)
+        doubts = np.full(len(table), None)
+        for row in np.flatnonzero(firing.max(axis=0) < self.min_score_):
+            rule = firing[:, row].argmax()
+            column = np.argmax(np.abs(table[row] - centers[rule]) / widths[rule])
+            center, width = centers[rule, column], widths[rule, column]
+            name = f"x{column}" if names is None else names[column]
+            doubts[row] = (
+                f"No rule fits: {name} is {table[row, column]:.3g} (the "
+                f"nearest rule has {center - width:.3g} to {center + width:.3g})."
+            )
+        return shares(firing) @ consequents, doubts
 
     def _log_firing(self, X: ArrayLike) -> np.ndarray:
         X = self._check_input(X)

@@ -106,17 +106,18 @@ class WindowModel:
     def judge(self, windows: WindowArray) -> Judgement:
         """Return the answers and scores, with the model's own doubts and reasons."""
         rows, last = self._rows(windows), self._last
-        if hasattr(last.model, "_proba_and_doubts") and isinstance(rows, WindowArray):
-            proba, doubts = last.model._proba_and_doubts(rows)
-            return Judgement(labels_from_scores(last.model, proba), proba, doubts, None)
-        answers, scores = self._answer(rows)
         doubts = reasons = None
-        if last.has_doubts:
-            doubts = with_feature_names(ask(last.model, "doubts", rows), last.front)
+        if hasattr(last.model, "_proba_and_doubts"):
+            scores, doubts = last.model._proba_and_doubts(rows)
+            answers = labels_from_scores(last.model, scores)
+        else:
+            answers, scores = self._answer(rows)
+            doubts = ask(last.model, "doubts", rows) if last.has_doubts else None
+        if doubts is not None:
+            doubts = with_feature_names(doubts, last.front)
         if last.has_reasons and (answers < 0).any():
-            reasons = np.where(
-                answers < 0, ask(last.model, "reasons", rows), np.array(None)
-            )
+            reasons = ask(last.model, "reasons", rows)
+            reasons[answers >= 0] = None
         return Judgement(answers, scores, doubts, reasons)
 
     def _rows(self, windows: WindowArray) -> Any:
