@@ -7,7 +7,7 @@ import pandas as pd
 from real_data import FAULT_ORDERS, load_task
 from scipy.signal import lfilter
 
-from sksignal import BearingFaultClassifier, SignalClassifier
+from sksignal import BearingFaultClassifier, SignalClassifier, bearing_orders
 from sksignal.datasets import make_bearing
 
 # No geometry is published for uestc. These orders were fitted to its lines.
@@ -59,6 +59,21 @@ def transfer():
         mfpt = rig("mfpt", stated)
         score = model.score(mfpt.data, mfpt.target)
         print(f"Trained on CWRU, on MFPT at {stated} times its speed: {score:.3f}")
+
+
+def other_geometries():
+    """Count the alarms that a real machine's other lines raise by coincidence."""
+    rng, task = np.random.default_rng(0), rig("uestc")
+    X = [
+        task.data[row].replace(
+            fault_orders=bearing_orders(
+                int(rng.integers(7, 17)), rng.uniform(0.12, 0.25), 1
+            )
+        )
+        for row in np.flatnonzero(task.target == "healthy").repeat(6)
+    ]
+    answers = pd.Series(BearingFaultClassifier().predict(X)).value_counts()
+    print(f"Healthy uestc, at random geometries: {answers.to_dict()}")
 
 
 def noise(x, angle, rng):
@@ -133,4 +148,5 @@ def false_alarms():
 if __name__ == "__main__":
     untrained()
     transfer()
+    other_geometries()
     false_alarms()

@@ -102,7 +102,16 @@ def stream():
     yield "Statistics and fuzzy rules on a stream, ms per window", seconds, 1
 
 
+def bearing():
+    recording = ss.Recording(
+        rng.standard_normal(480_000), sampling_rate=48_000, conditions={"rpm": 1800}
+    )
+    model = ss.BearingFaultClassifier(fault_orders=ss.bearing_orders(9, 7.94, 39.04))
+    seconds, _ = best_time(partial(ss.diagnose, model, [recording]))
+    yield "Diagnosing a bearing from ten seconds at 48 kHz, s", seconds, 0.2
+
+
 def figures():
     """Yield a name, the measured value and its limit."""
-    for group in (start_up, growth, conveyor_windows, rules, stream):
+    for group in (start_up, growth, conveyor_windows, rules, stream, bearing):
         yield from group()

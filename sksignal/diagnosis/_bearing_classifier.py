@@ -178,7 +178,7 @@ class BearingFaultClassifier(ClassifierMixin, BaseEstimator):
         shared = recordings.sampling_rate
         own = recordings.known("sampling_rate")
         # After a step that resamples, only the shared rate is up to date.
-        rates = own if recordings.parent is None else [shared] * len(own)
+        rates: list = own if recordings.parent is None else [shared] * len(own)
         rates = [rate or shared or self.sampling_rate for rate in rates]
         if None in rates:
             raise ValueError(

@@ -7,6 +7,8 @@ import numpy as np
 
 from sksignal.dsp._lines import LineSpectra
 
+Places = np.ndarray | float
+
 HARMONICS = np.arange(1, 6)
 SLIP = 0.02  # by which a fault's order may be off: two standard deviations
 RULED_OUT = 1e-5  # of the odds of the likeliest speed
@@ -66,8 +68,8 @@ class Shifts(NamedTuple):
 
 
 def sideband_spacing(
-    name: str, orders: Mapping[str, float], order: np.ndarray, shaft: np.ndarray
-) -> np.ndarray | None:
+    name: str, orders: Mapping[str, float], order: Places, shaft: Places
+) -> Places | None:
     """Return the order at which a defect passes through the load, where known."""
     if name == "ball" and "cage" in orders:
         return order * orders["cage"] / orders["ball"]

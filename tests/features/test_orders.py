@@ -173,3 +173,10 @@ def test_a_channel_keeps_its_own_band():
     step = OrderFeatures([3.58], envelope=True)
     both = step.fit_transform(X)
     assert_allclose(step.set_params(channels=[1]).fit_transform(X), both[:, 1:])
+
+
+@pytest.mark.parametrize("length", [7000, 12_000])
+def test_a_run_up_keeps_its_amplitudes_at_another_length(length):
+    whole = run(np.linspace(900, 1800, LENGTH), {1: 2, 3.58: 0.5})
+    step = OrderFeatures([1, 3.58]).fit([whole[:, :8000]])
+    assert_allclose(step.transform([whole[:, :length]]), [[2, 0.5]], rtol=0.02)
