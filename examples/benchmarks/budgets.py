@@ -4,13 +4,16 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from harness import best_time, peak_megabytes
 from sklearn.datasets import make_classification
 
 import sksignal as ss
+from sksignal.datasets import make_bearing
 
 rng = np.random.default_rng(0)
 
@@ -111,7 +114,20 @@ def bearing():
     yield "Diagnosing a bearing from ten seconds at 48 kHz, s", seconds, 0.2
 
 
+def report():
+    runs = make_bearing(4, rpm=[1200, 1800], duration_s=1, random_state=0)
+    model = ss.SignalClassifier(random_state=0).fit(runs.data, runs.target)
+    X = make_bearing(250, rpm=[1300, 1700], duration_s=1, random_state=1).data
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "report.html")
+        ss.write_report(model, X[::100], path)
+        start = time.perf_counter()
+        ss.write_report(model, X, path)
+        yield "A report on 2,000 bearings, s", time.perf_counter() - start, 30
+        yield "The size of that report, MB", path.stat().st_size / 1e6, 10
+
+
 def figures():
     """Yield a name, the measured value and its limit."""
-    for group in (start_up, growth, conveyor_windows, rules, stream, bearing):
+    for group in (start_up, growth, conveyor_windows, rules, stream, bearing, report):
         yield from group()

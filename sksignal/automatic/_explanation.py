@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 N_TRIED = 12  # features per recording, whose effect is measured
+MINOR = 0.1  # of the leading effect; a feature with less is not named
 BATCH = 128  # recordings whose swapped rows are held at once
 SHARE = "share_envelope_order_"
 COLUMNS = ["recording", "answer", "reference", "feature", "effect", "reason"]
@@ -55,7 +56,7 @@ def explain(
     DataFrame
         For a ``SignalClassifier``, a row per ``recording`` (its position in ``X``) and
         ``feature`` that speaks for the ``answer`` against the ``reference``, by falling
-        ``effect``. ``reason`` puts the row in words.
+        ``effect``, down to a tenth of the first. ``reason`` puts the row in words.
 
         For rules, each rule's share in each decision. A row sums to 1, the columns are
         the numbers in :func:`export_rules`, and the shares times ``consequents_`` are
@@ -89,7 +90,7 @@ def explain(
     check_is_fitted(model)
     ensemble = model_steps(model)[-1]
     if not isinstance(ensemble, FamilyEnsembleClassifier):
-        return rule_shares(model, X)
+        return rule_shares(model, X)  # which says so if there are no rules either
     if not names_features(model):
         raise ValueError(
             "explain compares unscaled features with their means in each class, which "
@@ -177,9 +178,8 @@ class _Swaps:
         effects[:, 1:] *= np.take_along_axis(sums, tried, axis=1) > 0
 
         for row, reference in enumerate(self.ensemble.classes_[references]):
-            ranked = np.argsort(-effects[row], kind="stable")[
-                : (effects[row] > 0).sum()
-            ]
+            count = (effects[row] > MINOR * effects[row].max()).sum()
+            ranked = np.argsort(-effects[row], kind="stable")[:count]
             columns = np.where(masks[row, ranked], promise[row], -np.inf).argmax(axis=1)
             window = windows.take([row])
             yield [

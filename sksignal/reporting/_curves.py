@@ -131,8 +131,7 @@ class View:
     def _marks(self, shaft: float, top: float) -> list[Mark]:
         lines = [("shaft", "Shaft", 1.0, SHAFT_HARMONICS)]
         for name, order in self.fault_orders.items():
-            label = f"{FAULT_NAMES[name]} ({name})" if name in FAULT_NAMES else name
-            lines.append((name, label, order, FAULT_HARMONICS))
+            lines.append((name, fault_name(name), order, FAULT_HARMONICS))
         marks = []
         for name, label, order, count in lines:
             places = np.arange(1, count + 1) * order * (1 if self.in_orders else shaft)
@@ -209,6 +208,10 @@ def matched_reference(
             "them.".format(*units)
         )
     return reference
+
+
+def fault_name(name: str) -> str:
+    return f"{FAULT_NAMES[name]} ({name})" if name in FAULT_NAMES else name
 
 
 def channel_names(recording: Recording) -> list[str]:

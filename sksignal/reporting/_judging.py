@@ -10,8 +10,10 @@ from sklearn.base import clone, is_classifier, is_outlier_detector, is_regressor
 
 from sksignal.automatic import explain, names_features
 from sksignal.core import Recording
-from sksignal.diagnosis import diagnose
+from sksignal.diagnosis import BearingFaultClassifier, diagnose
 from sksignal.reporting._collection import Collection
+from sksignal.reporting._curves import fault_name
+from sksignal.reporting._remembering import remembering
 from sksignal.utils import looks_healthy, progress_bar, split_by_cv
 
 CHUNK = 100  # recordings between two steps of the progress bar
@@ -34,9 +36,12 @@ def judge(
     model: Any, runs: Collection, cv: Any, is_healthy: IsHealthy, progress: bool
 ) -> pd.DataFrame:
     """Return the table of ``diagnose``, with ``details`` and, for ``cv``, ``fold``."""
-    X, parts = runs.recordings, []
-    if runs.groups is not None:
-        X = [x.replace(group=group) for x, group in zip(X, runs.groups, strict=True)]
+    groups = [None] * len(runs) if runs.groups is None else runs.groups
+    X = [
+        recording.replace(name=f"recording {row}", group=groups[row])
+        for row, recording in enumerate(runs.recordings)
+    ]
+    parts = []
     rows = np.arange(len(X))
     if cv is None:
         jobs = [(None, test) for test in np.split(rows, rows[CHUNK::CHUNK])]
@@ -79,40 +84,42 @@ def _fit(
     model: Any, X: list[Recording], y: Any, train: np.ndarray, is_healthy: IsHealthy
 ) -> Any:
     if y is not None and is_outlier_detector(model):
-        train, y = [row for row in train if is_healthy(y[row])], None  # type: ignore[assignment]
+        train, y = train[[is_healthy(label) for label in y[train]]], None
     return clone(model).fit([X[row] for row in train], None if y is None else y[train])
 
 
 def _verdicts(model: Any, X: list[Recording], is_healthy: IsHealthy) -> pd.DataFrame:
+    find = _features if names_features(model) else _lines
+    model = remembering(model)
     table = diagnose(model, X)
+    # Recordings that a model takes one by one may not fit into one list.
+    kinds = defaultdict(list)
+    for row, guess in table["best_guess"].dropna().items():
+        if not is_healthy(guess):
+            one = X[row]
+            kinds[str(one.channel_names), len(one), one.sampling_rate].append(row)
     details: list[list[str]] = [[] for _ in X]
-    if names_features(model):
-        reference = next(filter(is_healthy, model.classes_.tolist()), None)
-        # Recordings that a model takes one by one may not fit into one list.
-        kinds = defaultdict(list)
-        for row, guess in table["best_guess"].dropna().items():
-            if not is_healthy(guess):
-                kinds[str(X[row].channel_names), not X[row].sampling_rate].append(row)
-        for rows in kinds.values():
-            found = explain(model, [X[row] for row in rows], reference=reference)
-            for index, reason in zip(found["recording"], found["reason"], strict=True):
-                details[rows[index]].append(f"{reason}.")
-    elif hasattr(model, "evidence"):
-        rows = np.flatnonzero(table["label"].notna() & ~table["label"].map(is_healthy))
-        for row in rows:
-            found = model.evidence([X[row]]).query("is_present")
-            details[row] = list(
-                map(_impacts, found.nlargest(3, "strength").itertuples())
-            )
+    for rows in kinds.values():
+        for index, sentence in find(model, [X[row] for row in rows], is_healthy):
+            details[rows[index]].append(sentence)
     reasons = [
         reason if isinstance(reason, str) else (more.pop(0) if more else None)
         for reason, more in zip(table["reason"], details, strict=True)
     ]
-    return table.assign(reason=reasons, details=details)
+    return table.assign(reason=pd.Series(reasons, dtype=object), details=details)
 
 
-def _impacts(found: Any) -> str:
-    return (
-        f"{found.channel}: the envelope shows impacts at {found.frequency_hz:.1f} Hz, "
-        f"which fits the fault {found.fault} at {found.rpm:.0f} rpm."
-    )
+def _features(model: Any, X: list, is_healthy: IsHealthy) -> Iterator[tuple[int, str]]:
+    reference = next(filter(is_healthy, model.classes_.tolist()), None)
+    for found in explain(model, X, reference=reference).itertuples():
+        yield found.recording, f"{found.reason}."
+
+
+def _lines(model: Any, X: list, is_healthy: IsHealthy) -> Iterator[tuple[int, str]]:
+    if not isinstance(model, BearingFaultClassifier):
+        return
+    present = model.evidence(X).query("is_present")
+    for line in present.sort_values("strength", ascending=False).itertuples():
+        seen = f"{line.channel}: the envelope shows impacts at {line.frequency_hz:.1f}"
+        fit = f"{fault_name(line.fault)} at {line.rpm:.0f} rpm"
+        yield line.recording, f"{seen} Hz, which fits {fit}."

@@ -19,7 +19,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sksignal import (
     BearingFaultClassifier,
     Recording,
+    SignalClassifier,
     TimeStatsFeatures,
+    diagnose,
+    explain,
     make_pipeline,
     write_report,
 )
@@ -155,6 +158,15 @@ def test_the_chart_of_a_bearing_has_its_peak_on_the_mark(path):
     assert np.abs(places - x[y.argmin()]).min() < 3
     percent, hz = drawn["xticks"][1]
     assert_allclose(places[0] / 5 / float(percent[:-1]) * float(hz), 89.6, rtol=0.01)
+
+
+def test_verdicts_and_reasons_are_those_of_diagnose_and_explain(path):
+    model = SignalClassifier(n_estimators=8, random_state=0).fit(runs([1, 2] * 12), Y)
+    X = runs([2, 1, 2.1, 1.9], name="all the same")
+    verdicts = write_report(model, X, path).verdicts
+    assert_allclose(verdicts.probability, diagnose(model, X).probability, rtol=1e-6)
+    reasons = explain(model, X, n_features=1).reason + "."
+    assert verdicts.reason[[0, 2, 3]].tolist() == reasons[[0, 2, 3]].tolist()
 
 
 def test_a_page_of_two_thousand_faults_stays_small(model, path):
