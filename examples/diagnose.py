@@ -34,7 +34,7 @@ def load():
     if args.source is None:
         print("No data given: using simulated bearings, grouped by part.")
         return make_bearing(5, rpm=[1200, 1800], duration_s=1, random_state=0)
-    print(f"Reading {args.source}, grouped by {args.groups or 'nothing'}.")
+    print(f"Reading {args.source}. Groups: {args.groups or 'none'}.")
     return ss.load_recordings(
         args.source,
         group=args.groups,

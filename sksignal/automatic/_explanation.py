@@ -120,7 +120,7 @@ def names_features(model: Any) -> bool:
     """Tell whether :func:`explain` can name the features behind a model's answers."""
     *head, ensemble = model_steps(model)
     return bool(head and hasattr(ensemble, "means_")) and not any(
-        hasattr(step, "scale_")
+        type(step).__module__.startswith("sklearn.preprocessing")
         for transformer in ensemble.transformers_.values()
         for step in model_steps(transformer)
     )

@@ -9,7 +9,7 @@ RANGE = rf"({NUMBER})-({NUMBER})"
 WORDS = {
     rf"(?:log_)?fft_{RANGE}Hz": "level from {} to {} Hz",
     r"(?:log_)?fft_band(\d+)": "level in frequency band {}",
-    rf"floor_{RANGE}(Hz|)": "noise floor from {} to {} {}",
+    rf"floor_{RANGE}(Hz|)": "relative noise power from {} to {} {}",
     rf"tonality_{RANGE}(Hz|)": "tonality from {} to {} {}",
     rf"log_kurtosis_{RANGE}(Hz|)": "spectral kurtosis from {} to {} {}",
     rf"log_mean_abs_{RANGE}(Hz|)": "steadiness of the envelope from {} to {} {}",
@@ -40,6 +40,7 @@ WORDS = {
     r"log_modulation": "amplitude modulation",
     r"(?:log_)?(mean|skewness|kurtosis)": "{}",
 }
+LOGARITHMS = ("log_", "floor_", "tonality_")
 FAULT_ORDERS = {
     "outer": "the outer-race frequency (BPFO)",
     "inner": "the inner-race frequency (BPFI)",
@@ -83,7 +84,7 @@ def _parse(name: str, rpm: float | None) -> tuple[str, str, bool]:
             channel, words = channel.removesuffix("_envelope"), f"envelope {words}"
         if "Hz|" in pattern:
             values[-1] = values[-1] or "cycles per sample"
-        return channel, words.format(*values), feature.startswith("log_")
+        return channel, words.format(*values), feature.startswith(LOGARITHMS)
     return "", column, False
 
 

@@ -22,6 +22,7 @@ FEW_LEVELS = 32  # a signal with fewer, such as a switch's, belongs at its extre
 SHORTEST = 16  # samples; fewer may be equal by chance
 
 Finding = tuple[str, str, str, Any]
+INFLATING = ("copy", "overlap", "shortcut", "single_group", "clusters")
 COLUMNS = ["check", "finding", "advice", "recordings"]
 
 
@@ -226,20 +227,22 @@ def _single_groups(runs: Collection) -> Iterator[Finding]:
 def _clusters(runs: Collection, is_valid: np.ndarray) -> Iterator[Finding]:
     if runs.groups is not None or runs.classes is None:
         return
-    clusters, labels = [], []
-    for label in np.unique(runs.classes).tolist():
-        rows = np.flatnonzero(is_valid & (runs.classes == label))
-        if found := tight_clusters([runs.recordings[row] for row in rows]):
-            clusters += [rows[cluster] for cluster in found]
-            labels.append(label)
+    classes = np.unique(runs.classes)
+    members = [np.flatnonzero(is_valid & (runs.classes == one)) for one in classes]
+    found = tight_clusters([[runs.recordings[row] for row in rows] for rows in members])
+    clusters = [
+        rows[one] for rows, own in zip(members, found, strict=True) for one in own
+    ]
+    labels = classes[list(map(bool, found))].tolist()
     if clusters:
         example = listing([runs.names[row] for row in min(clusters, key=min)], 4)
+        where = f"class{'es' * (len(labels) > 1)} {listing(labels, 5)}"
         yield (
             "clusters",
-            f"The score is probably inflated. Within {listing(labels, 5)}, the "
-            f"recordings fall into {len(clusters)} tight clusters, as if each were one "
-            "part or one run. A model can recognise the part in place of the fault. "
-            f"One cluster is {example}.",
+            f"The score is probably inflated. The recordings of the {where} fall into "
+            f"{len(clusters)} tight clusters, as if each were one part or one run. A "
+            "model can recognise the part in place of the fault. One cluster is "
+            f"{example}.",
             "Pass groups= with each recording's part, machine or run. For files, list "
             "them in a table with such a column, and name it in load_recordings("
             "group=) or --groups.",

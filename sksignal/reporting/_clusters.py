@@ -1,6 +1,7 @@
 """Find recordings of one class that are as alike as the runs of one part."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -13,20 +14,40 @@ from sksignal.utils import thread_map
 SEGMENT = 128  # samples; so coarse a spectrum follows the structure, not the speed
 MOST = 200  # recordings that are compared
 N_CLOUDS, N_DIRECTIONS = 12, 30
-EXCESS = 0.28  # in the mean silhouette; points along a curve often gain 0.2
+# In the mean silhouette. Points along a curve gain about 0.13, and seldom twice that.
+EXCESS, MEAN_EXCESS = 0.3, 0.2  # of one class, and of all classes on average
 
 
-def tight_clusters(recordings: list[Recording]) -> list[np.ndarray]:
-    """Return the clusters of the spectra, if they are far clearer than by chance.
+class Cut(NamedTuple):
+    """Clusters, by how much they are clearer than chance, and that figure's error."""
+
+    clusters: list[np.ndarray]
+    excess: float
+    error: float
+
+
+def tight_clusters(classes: list[list[Recording]]) -> list[list[np.ndarray]]:
+    """Return each class's clusters of spectra, where they are far clearer than chance.
 
     Any cloud of points can be cut into clusters. So the cuts are compared with those of
     uniform clouds that have the same spread in each principal direction.
     """
+    cuts = list(map(_best_cut, classes))
+    excess, error = np.transpose([cut[1:] for cut in cuts])
+    is_tight = excess > np.maximum(EXCESS, 3 * error)
+    if excess.mean() > max(MEAN_EXCESS, 4 * np.hypot.reduce(error) / len(cuts)):
+        is_tight = excess > MEAN_EXCESS
+    return [
+        cut.clusters * int(tight) for cut, tight in zip(cuts, is_tight, strict=True)
+    ]
+
+
+def _best_cut(recordings: list[Recording]) -> Cut:
     rows = np.arange(len(recordings))
     # Sampling in blocks keeps neighbouring files, which may be twins, together.
     rows = rows[rows // 20 % max(-(-len(rows) // MOST), 1) == 0]
     if len(rows) < 4:
-        return []
+        return Cut([], 0, 0)
     length = min(SEGMENT, *(recordings[row].shape[1] for row in rows))
     chosen = [recordings[row] for row in rows]
     profiles = np.array(thread_map(partial(_profile, length), chosen))
@@ -34,12 +55,10 @@ def tight_clusters(recordings: list[Recording]) -> list[np.ndarray]:
     clouds = np.random.default_rng(0).random((N_CLOUDS, len(rows), len(spreads)))
     chance = np.array([_cuts(cloud * spreads)[1] for cloud in clouds])
     cuts, widths = _cuts(profiles)
-    excess = widths - chance.mean(axis=0)
-    excess[excess < np.maximum(EXCESS, 3 * chance.std(axis=0))] = 0
-    if not excess.any():
-        return []
-    labels = cuts[excess.argmax()]
-    return [rows[labels == k] for k in np.flatnonzero(np.bincount(labels) > 1)]
+    best = np.argmax(excess := widths - chance.mean(axis=0))
+    labels = cuts[best]
+    clusters = [rows[labels == k] for k in np.flatnonzero(np.bincount(labels) > 1)]
+    return Cut(clusters, excess[best], chance[:, best].std())
 
 
 def _profile(length: int, recording: Recording) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from sksignal.reporting._audit import INFLATING
 from sksignal.reporting._evidence import Evidence
 from sksignal.reporting._score import COVERAGE, Score
 
@@ -14,7 +15,7 @@ URGENT = ("fault", "unknown", "bad_signal")  # by falling urgency
 KINDS = (*URGENT, "estimate", "fine")
 ADVICE = {
     "unknown": "The model cannot vouch for these. Have them looked at.",
-    "bad_signal": "These say nothing about the machine. Repeat the measurement.",
+    "bad_signal": "These say nothing about the machine. Mend what the reason names.",
 }
 
 
@@ -85,7 +86,9 @@ class Report:
             form = ".3g" if score.confusion is None else ".2f"
             ends = f"{score.low:{form}} to {score.high:{form}}"
             interval = f"{100 * COVERAGE:.0f} % interval: {ends}"
-            return f"{score.metric} {score.value:{form}} ({interval})"
+            checks = [] if self.findings is None else self.findings["check"]
+            caveat = ", probably inflated" * any(one in INFLATING for one in checks)
+            return f"{score.metric} {score.value:{form}} ({interval}){caveat}"
         count, of_all = self._count(URGENT), f"of {total} recording{'s' * (total != 1)}"
         if not count and self._count(["estimate"]):
             return f"Estimates for {total} {of_all}"

@@ -9,6 +9,7 @@ from sklearn.base import is_outlier_detector, is_regressor
 
 from sksignal.automatic import known_fault_orders
 from sksignal.io import listing
+from sksignal.pipeline import checks_of
 from sksignal.reporting._audit import audit
 from sksignal.reporting._collection import Collection
 from sksignal.reporting._evidence import gather_evidence
@@ -70,7 +71,7 @@ def summarize(
     return Report(
         verdicts=pd.concat([table, files], ignore_index=True) if len(files) else table,
         evidence=dict(evidence),
-        method=_method(model, runs, table) + note,
+        method=_method(model, runs, table) + note + _lacking(model, runs),
         score=score,
         findings=findings,
         missed=np.flatnonzero(is_fine & ~is_truly_fine).tolist(),
@@ -95,6 +96,18 @@ def _check_healthy(
     return (
         " No class is named healthy or normal, so every answer counts as a fault. If "
         "one is healthy, name it with healthy= or --healthy."
+    )
+
+
+def _lacking(model: Any, runs: Collection) -> str:
+    """Say how to give the conditions of the training to files that have none."""
+    trained = getattr(checks_of(model)[0], "condition_ranges_", {})
+    known = runs.conditions.dropna(axis=1)
+    if not (names := [name for name in trained if name not in known]):
+        return ""
+    return (
+        f" Some lack {listing(names)}, which the training had. To give it, list the "
+        "files in a table with such a column."
     )
 
 

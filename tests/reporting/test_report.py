@@ -120,6 +120,7 @@ def test_the_audit_and_the_lack_of_groups_are_on_the_page(model, path):
     X = runs([1, 2] * 12)
     write_report(model, [*X[:-1], X[1]], path, y=Y, cv=3)
     text = Page(path.read_text("utf-8")).text
+    assert text.index("inflated") < text.index("No groups")
     assert text.index("No groups") < text.index("same samples") < text.index("All rec")
 
 
