@@ -181,7 +181,7 @@ class _Swaps:
             count = (effects[row] > MINOR * effects[row].max()).sum()
             ranked = np.argsort(-effects[row], kind="stable")[:count]
             columns = np.where(masks[row, ranked], promise[row], -np.inf).argmax(axis=1)
-            window = windows.take([row])
+            window = windows.take(slice(row, row + 1))
             yield [
                 (
                     self.names[c],

@@ -96,7 +96,7 @@ class View:
         hz = "Hz" if recording.sampling_rate else "cycles per sample"
         if self.kind == "envelope":
             x = envelope(x, self.band / rate)
-            title += ", {:.4g} to {:.4g} {}".format(*self.band, hz)
+            title += f", {self.band[0]:.5g} to {self.band[1]:.5g} {hz}"
         shaft = shaft_hz(recording)
         axis, scale = f"Frequency ({hz})", rate
         if self.in_orders:

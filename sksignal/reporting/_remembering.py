@@ -34,6 +34,6 @@ class _Remembering:
             return self._transformer.transform(windows)
         keys = list(zip(names, windows.starts.tolist(), strict=True))
         if new := [row for row, key in enumerate(keys) if key not in self._rows]:
-            table = np.asarray(self._transformer.transform(windows.take(new)))
+            table = np.asarray(self._transformer.transform(windows.take(np.array(new))))
             self._rows.update(zip((keys[row] for row in new), table, strict=True))
         return np.array([self._rows[key] for key in keys])

@@ -156,7 +156,7 @@ class SpectrumDisplay:
         curve, behind, ax = self.curve, self.reference, self.ax_
         style = {"color": INK, "linewidth": 0.8} | normalize_kwargs(options, Line2D)
         (self.line_,) = ax.plot(curve.x, curve.y, **style)
-        entries = [(self.line_, style.get("label") or curve.name or "Recording")]
+        entries = [(self.line_, options.get("label") or curve.name or "Recording")]
         if behind is not None:
             style = {"color": REFERENCE, "lw": 1.5, "zorder": 1.8 + curve.hides(behind)}
             (self.reference_line_,) = ax.plot(behind.x, behind.y, **style)
