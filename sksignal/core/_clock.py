@@ -37,6 +37,7 @@ _INDEX_NAME = re.compile(
     r"(?:sample|packet|frame|record|scan|seq)s? ?"
     r"(?:no|nr|id|index|num|number|count(?:er)?)?"
 )
+_MAYBE_INDEX_NAME = re.compile(r"sample|count|packet|seq|index|frame|cycle|record|scan")
 _CLOCK_PART = re.compile(r"year|month|day|hh|ss|hours?|minutes?|seconds?")
 
 
@@ -110,6 +111,8 @@ def clock_kind(
     may_be_time = unit in SECONDS or _MAYBE_TIME_NAME.fullmatch(name)
     if (may_be_time or (is_first and not name)) and rises_steadily(values()):
         return "time"
+    if _MAYBE_INDEX_NAME.search(name) and keeps_counting(values()):
+        return "index" if np.median(np.diff(values()[:1000])) == 1 else None
     if _CLOCK_PART.fullmatch(name or unit) and len(head := values()[:1000]) > 2:
         n_down = (head[1:] < head[:-1]).sum()
         return (

@@ -16,8 +16,11 @@ from sksignal.io._column import Column, Contents
 from sksignal.io._files import ContentError, Options, as_list, listing
 from sksignal.io._grid import fill
 from sksignal.io._other_layouts import (
+    check_no_blocks,
     check_no_clock,
+    check_one_run,
     check_sensor_numbers,
+    check_time_runs_down,
     check_width_of_rows,
     check_words,
 )
@@ -56,6 +59,10 @@ def assemble(
         check_sensor_numbers(candidates, [a for a in axes if axes[a] == "time"])
     if is_guessed and not contents.is_long_table:
         check_width_of_rows(chosen, has_times)
+        if not axes:
+            check_no_blocks(chosen[0])
+    if is_guessed and not axes and not has_times:
+        check_one_run([c for c in contents.columns if c not in used])
 
     rows = [column.numbers(options.decimal, options.missing) for column in chosen]
     if is_guessed and options.time_column == "auto":
@@ -66,13 +73,15 @@ def assemble(
     data = (
         contents.matrix if is_whole and contents.matrix is not None else np.stack(rows)
     )
+    if is_guessed and not contents.is_long_table:
+        check_time_runs_down(chosen, data)
     for title in contents.vacant if is_guessed else []:
         contents.doubts.append(
             f"{title} is empty or holds no number, and was left out. Pass channels= "
             "if that is right."
         )
 
-    timing = settle_timing(chosen, axes, options, contents.doubts)
+    timing = settle_timing(chosen, data, axes, options, contents.doubts)
     names = [column.name for column in chosen]
     whole = Recording(
         data.astype(data.dtype.newbyteorder("="), copy=False),
@@ -94,12 +103,12 @@ def assemble(
     }
     return [
         Piece(recording, source, probe(recording.data), rows, codes)
-        for recording, rows in _stretches(whole, timing)
+        for recording, rows in _stretches(whole, timing, contents.is_long_table)
     ]
 
 
 def _stretches(
-    whole: Recording, timing: Timing
+    whole: Recording, timing: Timing, needs_rows: bool
 ) -> Iterator[tuple[Recording, np.ndarray | slice]]:
     """Yield the stretches between gaps, with lost samples filled in, and their rows."""
     ends = pairwise([0, *timing.breaks, whole.shape[1]])
@@ -117,9 +126,11 @@ def _stretches(
             name: fill(value, lost) if np.ndim(value) else value
             for name, value in recording.conditions.items()
         }
-        data = np.stack([fill(channel, lost) for channel in recording.data])
-        nearest = fill(np.arange(start, stop), lost).round().astype(np.intp)
-        yield recording.replace(data, conditions=conditions), nearest
+        recording = recording.replace(fill(recording.data, lost), conditions=conditions)
+        if needs_rows:
+            yield recording, fill(np.arange(start, stop), lost).round().astype(np.intp)
+        else:
+            yield recording, rows
 
 
 def report_doubts(contents: Contents, source: str) -> None:

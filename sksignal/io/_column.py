@@ -11,6 +11,7 @@ from sksignal.io._files import MAX_COLUMNS, ContentError
 
 # A number with something stuck to it, such as "0.5 g" or "(0.5)".
 _NEARLY_A_NUMBER = re.compile(r"[-+(<>~]?\d*[.,]\d+\D{0,8}|-?\d+ \D{1,5}")
+_HEADING = re.compile(r"[#/\[;=*%].*|[^\W\d][\w :=-]*")
 ONE_NUMBER_A_CELL = (
     "Save it with a row per sample and one plain number in each cell, not with named "
     "values or a recording per row. Or choose other columns with channels=."
@@ -32,6 +33,8 @@ class Column:
     usual_decimal: str = "."
     problem: str = ""  # Raised only if the column is asked for.
     position: int = 0
+    # Cells that `convert` turned into NaN, by their row in the file.
+    bad_cells: dict[int, str] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -48,6 +51,13 @@ class Column:
             return self.values.dtype.kind in "iufcmM"
         cells = map(tidy, pd.unique(self.values))
         return any(is_value(cell) or _NEARLY_A_NUMBER.fullmatch(cell) for cell in cells)
+
+    def convert(self, decimal: str | None) -> None:
+        """Turn text into numbers now, and keep the first bad cell for the message."""
+        if self.values.dtype == object and self.rows is not None:
+            cells, self.values = self.values, self.numbers(decimal, "keep")
+            for row in np.flatnonzero(np.isnan(self.values))[:1]:
+                self.bad_cells[self.rows[row]] = cells[row]
 
     def numbers(self, decimal: str | None, missing: str = "raise") -> np.ndarray:
         """Return the values as real numbers, with holes treated as ``missing`` says."""
@@ -74,16 +84,20 @@ class Column:
             return filled.astype(numbers.dtype)
         first = int(known.argmin())
         cell = self.values[first]
+        if self.rows is not None:
+            cell = self.bad_cells.get(self.rows[first], cell)
         found = "is empty or NaN" if pd.isna(cell) else f"holds {str(cell)!r}"
         if known.mean() < 0.5 and re.search(r"\d", str(cell)):
             raise ContentError(f"{self.place(first)} {found}. {ONE_NUMBER_A_CELL}")
-        # Filling in a heading would join recordings.
-        is_word = isinstance(cell, str) and re.fullmatch(r"[^\W\d][\w ]*:?", tidy(cell))
-        if is_word and not NO_VALUE.fullmatch(tidy(cell)):
+        advice = "Pass missing='interpolate' or 'keep', leave"
+        text = tidy(cell) if isinstance(cell, str) else ""
+        if _HEADING.fullmatch(text) and not NO_VALUE.fullmatch(text):
+            # Interpolating across a heading would join two recordings.
             advice = "If it heads another recording, save each in its own file. If it "
             advice += "stands for a sample, see missing=. Or leave"
-        else:
-            advice = "Pass missing='interpolate' or 'keep', leave"
+        elif len(known) > 20 and known.mean() < 0.75:
+            advice = "If sensors take turns or differ in rate, save each in its own "
+            advice += "file. For single holes, see missing=. Or leave"
         raise ContentError(
             f"{self.place(first)} {found} where a number is needed ({(~known).sum()} "
             f"of {len(known)} values). {advice} the column out with channels=, or, if "

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
@@ -79,10 +79,8 @@ def _read_bytes(data: bytes, options: Options) -> Contents:
     start = stream.seek(sum(map(len, lines[: layout.start])))
     if separator == "\t" and _has_doubled_tab(data, start):
         stream = io.BytesIO(_close_doubled_tabs(stream.read(), layout.typical))
-    table = _parse(stream, separator, decimal, layout)
-    if separator == " ":
-        _check_no_short_rows(table, layout)
-    return table_contents(table, layout, decimal)
+    chunks = _parse(stream, separator, decimal, layout)
+    return table_contents(chunks, layout, options.decimal, decimal)
 
 
 def _find_separator(lines: list[bytes]) -> str:
@@ -156,8 +154,8 @@ def _close_doubled_tabs(body: bytes, typical: list[Row]) -> bytes:
 
 def _parse(
     stream: io.BytesIO, separator: str, decimal: str, layout: Layout
-) -> pd.DataFrame:
-    """Return the rows of samples, indexed by their line in the file."""
+) -> Iterator[pd.DataFrame]:
+    """Yield the rows of samples in chunks, indexed by their line in the file."""
     # Chunks bound the parser's memory without the warnings of low_memory=True.
     is_large = len(stream.getvalue()) > 2**22
     has_spaces = stream.getvalue().find(b" ", stream.tell()) >= 0  # They slow it down.
@@ -175,17 +173,22 @@ def _parse(
             low_memory=False,
             chunksize=2**20 // layout.width if is_large else None,
         )
-        table = pd.concat(table) if is_large else table
+        line = layout.start + 1
+        for chunk in table if is_large else [table]:
+            chunk.index = pd.RangeIndex(line, line + len(chunk), name="line")
+            line += len(chunk)
+            if separator == " ":
+                _check_no_short_rows(chunk, layout)
+            yield chunk
     except pd.errors.ParserError as error:
         if not (match := re.search(r"in line (\d+), saw (\d+)", str(error))):
             raise
         raise ContentError(
             f"Line {int(match[1]) + layout.start} has {match[2]} cells where other "
-            f"rows have {layout.width}. Mend that line, or pass header_lines= if it is "
-            "header."
+            f"rows have {layout.width}. Correct that line. If it is part of the "
+            "header, pass header_lines=. If it starts another recording, save each in "
+            "its own file."
         ) from None
-    table.index = pd.RangeIndex(len(table), name="line") + layout.start + 1
-    return table
 
 
 def _check_no_short_rows(table: pd.DataFrame, layout: Layout) -> None:

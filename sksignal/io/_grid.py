@@ -1,8 +1,10 @@
 """Find the even grid behind times that jitter, are rounded, or lack samples."""
 
+from bisect import bisect
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sksignal.io._piece import spread_out
 
@@ -10,6 +12,7 @@ MAX_LOST_IN_A_ROW = 20
 MAX_LOST_SHARE = 0.25
 _CATCH_UP = 255  # Samples that came late are back on time within this many.
 _LAG = 8
+_STRETCH = 2**15  # This many rows are enough to tell lost samples from jitter.
 _RATE_CHANGES = "the rate changes, so the times are uneven"
 
 
@@ -25,11 +28,18 @@ class Grid:
     error: float = 0.0  # How far the step may be off, as a share of it.
     lost: np.ndarray | None = None  # How many samples are missing after each row.
     breaks: list[int] = field(default_factory=list)  # The rows that follow a long gap.
-    packet: float = 0.0  # The time between packets, if samples come in such.
+    packet: float = 0.0  # The time between packets, if the samples come in packets.
+    # The rows after which the step doubles, if that happens at a fixed interval. It was
+    # taken for rounding, but a logger that drops every tenth sample looks the same.
+    doubled: np.ndarray | None = None
 
 
 def fit_grid(times: np.ndarray, is_exact: bool = False) -> Grid:
-    """Fit a grid to two or more times. A counter ``is_exact``: it is never rounded."""
+    """Fit a grid to two or more times. With ``is_exact``, they are not rounded.
+
+    A step is the time from one row to the next, and the tick is the usual step. A row's
+    slot is its place on the grid.
+    """
     steps = np.diff(times)
     low, high = steps.min(), steps.max()
     if high - low <= 1e-9 * low and low > 0:
@@ -40,104 +50,159 @@ def fit_grid(times: np.ndarray, is_exact: bool = False) -> Grid:
 
     # Samples that arrive in a packet, or within one tick of the clock, share a time.
     lag = int(np.clip(len(steps) // 4, 1, 32))
-    is_tick = steps > max(_median(times[lag:] - times[:-lag]) / lag / 4, 0)
-    is_packed = is_tick.mean() < 0.75 and len(steps) > 8
-    if is_tick.sum() <= is_packed or (steps < 0).mean() > 0.25:
+    is_tick = steps > max(np.median(_spans(times, lag)) / lag / 4, 0)
+    n_ticks = np.count_nonzero(is_tick)
+    is_packed = n_ticks < 0.75 * len(steps) and len(steps) > 8
+    if n_ticks <= is_packed or np.count_nonzero(steps < 0) > len(steps) / 4:
         raise Uneven(int(steps.argmin()) + 1, "the times are uneven and do not rise")
-    tick = _median(steps[is_tick])
+    tick = float(np.median(_enough(steps[is_tick])))
     is_break = steps < -0.4 * tick
     steps[is_break] = tick
 
-    # The samples whose times are most exact. A logger's first and last are often off.
+    # The rows whose times are the most exact. A logger's first and last are often off.
     knots: np.ndarray | slice = slice(1, -1) if len(steps) > 8 else slice(None)
-    skipped = np.rint(steps / tick) - 1
+    skipped, doubled = np.rint(steps / tick) - 1, None
     if is_packed:
         knots = np.flatnonzero(is_tick) + 1
         skipped[~is_tick] = 0
-    elif not is_exact and len(carries := _carries(steps, tick)):
-        knots = carries + 1
-        skipped[carries] = 0
+    elif not is_exact and len(rounded := _rounded_steps(steps, tick)):
+        waits = np.diff(rounded)
+        is_fixed = len(waits) > 3 and waits.min() == waits.max() > 3
+        if is_fixed and (skipped[rounded] == 1).all():
+            doubled = rounded
+        knots = rounded + 1
+        skipped[rounded] = 0
         odd = np.flatnonzero(skipped)
         skipped[odd] = np.rint(steps[odd] / np.delete(steps, odd).mean()) - 1
 
     points = knots if is_packed else slice(None)
     lost = skipped
     if skipped.any() or is_break.any():
-        skipped = _lasting(skipped)
-        lost = skipped * (round(1 / is_tick.mean()) if is_packed else 1)
+        lost = skipped = _lasting(skipped)
+        if is_packed:
+            lost = skipped * round(len(steps) / n_ticks)
         is_break |= (lost > MAX_LOST_IN_A_ROW) & (skipped > 1)
-        steps[is_break], lost[is_break] = tick, 0
-        times = np.concatenate([[0], np.cumsum(steps)])
-        filled = slots + np.concatenate([[0], np.cumsum(lost)])
-        rough = [_strays(x[points], times[points]).mean() for x in (filled, slots)]
-        if rough[0] < rough[1]:
+        if is_break.any():
+            steps[is_break], lost[is_break] = tick, 0
+            times = np.cumulative_sum(steps, include_initial=True)
+        filled = np.cumulative_sum(lost, include_initial=True) + slots
+        if _fits_better(filled[points], slots[points], times[points]):
             slots = filled
         else:
             lost[:] = 0  # It was only jitter.
-    if _median(_strays(slots[points], times[points])) > (0.75 * tick) ** 2:
+    if np.median(abs(_span_errors(slots[points], times[points]))) > 0.75 * tick:
         raise Uneven(int(abs(steps - tick).argmax()) + 1, "the times are uneven")
     step, error = _fit_line(slots, times, knots, tick)
-    if lost.any() and (abs(steps - tick)[1:-1][lost[1:-1] == 0] < 1e-3 * tick).all():
-        step, error = tick, 1e-9  # The clock is exact between its stalls.
     is_break |= lost > MAX_LOST_IN_A_ROW
+    holes = np.flatnonzero(lost != 0)
+    plain = np.delete(steps[: _STRETCH + 1], holes[holes <= _STRETCH])[1:-1]
+    if len(holes) and (abs(plain - tick) < 1e-3 * tick).all():
+        step, error = tick, 1e-9  # The clock is exact between its stalls.
     lost[is_break] = 0
-    holes, many = np.flatnonzero(lost), MAX_LOST_IN_A_ROW
+    _check_losses(lost, holes[~is_break[holes]])
+    breaks = (np.flatnonzero(is_break) + 1).tolist()
+    packet = tick * is_packed
+    return Grid(step, error, lost if lost.any() else None, breaks, packet, doubled)
+
+
+def _check_losses(lost: np.ndarray, holes: np.ndarray) -> None:
+    """Refuse too many lost samples, and a stretch that loses one after every row."""
+    many = MAX_LOST_IN_A_ROW
     if (is_slower := holes[many:] - holes[:-many] == many).any():
         raise Uneven(int(holes[is_slower.argmax()]) + 1, _RATE_CHANGES)
-    if (share := lost.sum() / (lost.sum() + len(times))) > MAX_LOST_SHARE:
+    n_lost = lost[holes].sum()
+    if (share := n_lost / (n_lost + len(lost) + 1)) > MAX_LOST_SHARE:
         raise Uneven(
             int(lost.argmax()) + 1,
             f"the times are uneven, or {share:.0%} of the samples are lost, where at "
             f"most {MAX_LOST_SHARE:.0%} are filled in",
         )
-    breaks = (np.flatnonzero(is_break) + 1).tolist()
-    return Grid(step, error, lost if lost.any() else None, breaks, tick * is_packed)
 
 
-def _carries(steps: np.ndarray, tick: float) -> np.ndarray:
-    """Return the steps that rounding made one digit longer or shorter.
+def _rounded_steps(steps: np.ndarray, tick: float) -> np.ndarray:
+    """Return the steps that rounding made longer or shorter by one in the last digit.
 
-    Such steps recur at a steady pace, which lost samples do not.
+    Such steps recur at a steady pace, which samples that are lost by chance do not.
     """
     digit = 10 ** np.floor(np.log10(tick * 1.01))
-    longer, shorter = (abs(steps - tick - d) < digit / 100 for d in (digit, -digit))
-    carries = np.flatnonzero(longer if longer.sum() > shorter.sum() else shorter)
-    if len(carries) < 2:
-        return carries[:0]
-    waits = _enough(np.diff(carries))
+    longer, shorter = (
+        np.flatnonzero((steps > odd - digit / 100) & (steps < odd + digit / 100))
+        for odd in (tick + digit, tick - digit)
+    )
+    rounded = max(shorter, longer, key=len)
+    if len(rounded) < 2:
+        return rounded[:0]
+    waits = _enough(np.diff(rounded))
     low, high = np.percentile(waits, [25, 75] if len(waits) > 12 else [0, 100])
     is_steady = high - low <= max(1, high / 3)
-    is_throughout = (len(carries) + 1) * high > 0.95 * len(steps)
-    return carries if is_steady and is_throughout else carries[:0]
+    is_throughout = (len(rounded) + 1) * high > 0.95 * len(steps)
+    return rounded if is_steady and is_throughout else rounded[:0]
+
+
+def skips_after(channels: np.ndarray, rows: np.ndarray) -> bool | None:
+    """Tell whether the signal skips a sample after these rows, or None if it is noise.
+
+    Each sample is predicted from the three before it. That fails across a lost one.
+    """
+    is_smooth = False
+    for samples in np.nan_to_num(channels[:, :_STRETCH].astype(float)):
+        runs = sliding_window_view(samples - samples.mean(), 4)
+        across = rows[(rows >= 2) & (rows - 2 < len(runs))] - 2
+        clear = runs[~np.isin(np.arange(len(runs)), [rows - 2, rows - 1, rows])]
+        weights = np.append(np.linalg.lstsq(clear[:, :3], clear[:, 3])[0], -1)
+        usual, there = (np.mean((x @ weights) ** 2) for x in (clear, runs[across]))
+        usual += 1e-12 * samples.var()
+        # A skip shows only if the errors are smaller than the signal's own steps.
+        if usual < min(samples.var(), np.diff(samples).var()) / 3:
+            if there > 3 * usual:
+                return True
+            is_smooth |= there < 2 * usual
+    return False if is_smooth else None
 
 
 def _lasting(skipped: np.ndarray) -> np.ndarray:
-    """Keep the skipped ticks that the clock does not make up for soon after."""
-    from scipy.ndimage import grey_closing, grey_opening  # slow to import
-
+    """Drop the skipped ticks that shorter steps make up for soon after."""
     # At either end, nothing tells a late time from a lost sample.
     skipped[[0, -1]] *= skipped[[0, -1]] != 1
     if skipped.min() >= 0:
         return skipped
+    from scipy.ndimage import grey_closing, grey_opening  # slow to import
+
     delay = np.cumsum(np.pad(skipped, _CATCH_UP))
     delay = grey_opening(grey_closing(delay, 3), _CATCH_UP)
     return np.diff(delay)[_CATCH_UP - 1 : -_CATCH_UP].clip(0)
 
 
-def _strays(slots: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Return the squared errors of short spans, which slow drift leaves small."""
-    off = times - slots * ((times[-1] - times[0]) / (slots[-1] - slots[0]))
-    lag = int(np.clip(len(off) // 4, 1, _LAG))
-    return np.concatenate([np.square(off[k:] - off[:-k]) for k in (lag, lag + 1)])
+def _fits_better(filled: np.ndarray, plain: np.ndarray, times: np.ndarray) -> bool:
+    """Tell whether the slots with room for lost samples explain the times better."""
+    # The stretch lies where half of all losses have happened.
+    half = (filled[0] - plain[0] + filled[-1] - plain[-1]) / 2
+    middle = bisect(range(len(times)), half, key=lambda row: filled[row] - plain[row])
+    start = max(min(middle - _STRETCH // 2, len(times) - _STRETCH), 0)
+    near = slice(start, start + _STRETCH)
+    ours, theirs = (
+        _span_errors(slots[near], times[near], _STRETCH) for slots in (filled, plain)
+    )
+    return ours @ ours < theirs @ theirs
 
 
-def _median(values: np.ndarray) -> float:
-    return float(np.median(_enough(values)))
+def _span_errors(slots: np.ndarray, times: np.ndarray, count: int = 4001) -> np.ndarray:
+    """Return how far short spans of time are from the grid. Drift hardly shows here."""
+    step = (times[-1] - times[0]) / (slots[-1] - slots[0])
+    lag = int(np.clip(len(times) // 4, 1, _LAG))
+    lags = lag, lag + 1
+    return np.concatenate(
+        [_spans(times, k, count) - step * _spans(slots, k, count) for k in lags]
+    )
 
 
-def _enough(values: np.ndarray) -> np.ndarray:
+def _spans(values: np.ndarray, lag: int, count: int = 4001) -> np.ndarray:
+    return _enough(values[lag:], count) - _enough(values[:-lag], count)
+
+
+def _enough(values: np.ndarray, count: int = 4001) -> np.ndarray:
     """Return as many values as it takes to settle a quantile."""
-    return spread_out(values, 4001) if len(values) > 4001 else values
+    return spread_out(values, count) if len(values) > count else values
 
 
 def _fit_line(
@@ -157,7 +222,17 @@ def _fit_line(
 
 
 def fill(values: np.ndarray, lost: np.ndarray) -> np.ndarray:
-    """Draw a straight line through the samples that are lost."""
-    slots = np.arange(len(values)) + np.concatenate([[0], np.cumsum(lost)])
-    filled = np.interp(np.arange(slots[-1] + 1), slots, values)
-    return filled.astype(np.result_type(values, np.float32), copy=False)
+    """Interpolate the lost samples linearly, along the last axis."""
+    holes = np.flatnonzero(lost != 0)
+    rows = np.repeat(holes, lost[holes].astype(np.intp))  # The row before each one.
+    count = np.arange(len(rows))
+    share = (count - np.searchsorted(rows, rows) + 1) / (lost[rows] + 1)
+    values = values.astype(np.result_type(values, np.float32), copy=False)
+    places = rows + count + 1
+    is_known = np.ones(values.shape[-1] + len(rows), bool)
+    is_known[places] = False
+    filled = np.empty((*values.shape[:-1], len(is_known)), values.dtype)
+    for old, new in zip(np.atleast_2d(values), np.atleast_2d(filled), strict=True):
+        new[is_known] = old
+        new[places] = old[rows] + share * (old[rows + 1] - old[rows])
+    return filled

@@ -1,10 +1,10 @@
 """Find the samples, names and units in a grid of cells, from text or a spreadsheet."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile, zip_longest
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice, pairwise, takewhile, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,10 @@ _LENGTH = re.compile(
     r"^\W*(?:(?:number of )?(?:data )?(?:points|samples)|record length)"
     r"[ :=\t]+(\d+)\s*$",
     re.I | re.M,
+)
+_SUMMARY = re.compile(
+    r"(?:m(?:in|ax)(?:imum)?|mean|median|average|avg|st\.? ?d(?:ev)?|rms|sum|total)\W*",
+    re.I,
 )
 Row = list[str]
 
@@ -62,12 +66,14 @@ def find_layout(rows: Sequence[Row], start: int | None) -> Layout:
             "needs a row per sample, with one plain number in each cell. If it starts "
             "further down, pass header_lines=."
         )
-    # A damaged row has fewer values than a sound one, and a header row may too.
+    # A damaged row has fewer values than an intact one, and a header row may too.
     filled = list(max(patterns, key=lambda p: (min(patterns[p], 3), len(p), -p[0])))
     samples = [row for row, found in typical if set(found) >= set(filled)]
     is_guessed = start is None
     if start is None:
         start = _first_sample(rows, filled, has_labels=_is_word(samples[0][0]))
+        if filled[0] == 1 and not samples[0][0]:
+            start += _count_settings(rows[i] for i in range(start, len(rows)))
     header = [rows[i] for i in range(start) if any(rows[i])]
     names, units = _names_and_units(header, filled)
     width = max(
@@ -114,6 +120,12 @@ def _first_sample(rows: Sequence[Row], filled: list[int], has_labels: bool) -> i
             break
         start = i
     return start
+
+
+def _count_settings(rows: Iterator[Row]) -> int:
+    """Count rows such as "Gain,10,1" above samples whose first cell is empty."""
+    names = [row[0] for row in takewhile(lambda row: row and _is_word(row[0]), rows)]
+    return len(names) if len(set(names)) == len(names) > 1 else 0
 
 
 def _is_word(cell: str) -> bool:
@@ -177,34 +189,33 @@ def _names_and_units(header: list[Row], filled: list[int]) -> tuple[dict, dict]:
     )
 
 
-def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Contents:
-    """Name the columns of the rows of samples, less blank rows and a footer."""
-    cells = [series_values(series) for _, series in table.items()]
-    empty = np.array([pd.isna(values) for values in cells])
-    rows = _sample_rows(cells[0], empty, layout)
-    index = table.index[rows]
-    if layout.filled != [0]:
-        _check_no_heading(
-            [cells[i][rows] for i in layout.filled], cells[0][rows], index
-        )
-    contents = Contents([], doubts=_doubts(index, len(cells), layout))
-    for position, values in enumerate(cells):
-        name = layout.names.get(position, "")
+def table_contents(
+    chunks: Iterable[pd.DataFrame], layout: Layout, decimal: str | None, usual: str
+) -> Contents:
+    """Join the chunks of a table into named columns, without blank rows or a footer.
+
+    ``decimal`` is the mark that the user gave, and ``usual`` is the file's own.
+    """
+    parts: dict[int, list[Column]] = defaultdict(list)
+    for chunk, following in pairwise(chain(chunks, [None])):
+        is_large = bool(parts) or following is not None
+        for part in _sample_columns(chunk, layout, usual, is_last=following is None):
+            # Otherwise one bad cell would turn millions of numbers into objects.
+            if is_large and is_number(_cell(layout.typical[0], part.position)):
+                part.convert(decimal)
+            parts[part.position].append(part)
+
+    first, *later = (part.rows for part in parts[0])
+    index = first.append(later)  # type: ignore[union-attr]
+    contents = Contents([], doubts=_doubts(index, len(parts), layout))
+    starts_with_text = parts[0][0].values.dtype == object
+    for position in range(len(parts)):
+        column = _joined(parts.pop(position), index)
+        name, values, is_empty = column.name, column.values, pd.isna(column.values)
         # Some oscilloscopes write their settings to the left of the samples.
-        is_empty = empty[position, rows]
-        is_left = position < layout.filled[0] and cells[0].dtype == object
+        is_left = position < layout.filled[0] and starts_with_text
         if not name and (is_empty.all() or (is_left and is_empty[-1])):
             continue
-        values = values[rows]
-        column = Column(
-            name,
-            values.astype(np.float64) if _fits_float(values) else values,
-            unit=layout.units.get(position, ""),
-            rate=layout.rate,
-            rows=index,
-            usual_decimal=decimal,
-            position=position,
-        )
         if is_empty.all() or _holds_placeholders(values):
             if not REMARKS.match(name):
                 contents.vacant.append(column.title)
@@ -217,6 +228,39 @@ def table_contents(table: pd.DataFrame, layout: Layout, decimal: str) -> Content
             )
         contents.columns.append(column)
     return contents
+
+
+def _sample_columns(
+    chunk: pd.DataFrame, layout: Layout, usual: str, is_last: bool
+) -> Iterator[Column]:
+    """Yield the columns of one chunk, with only the rows that hold samples."""
+    cells = [series_values(series) for _, series in chunk.items()]
+    empty = np.array([pd.isna(values) for values in cells])
+    keep = np.asarray(~empty.all(axis=0))
+    if is_last and layout.filled != [0]:
+        keep[_footer_start(cells[0], empty, keep) :] = False
+    rows = slice(None) if keep.all() else keep
+    index, cells = chunk.index[rows], [values[rows] for values in cells]
+    if layout.filled != [0] and len(index):
+        _check_no_heading([cells[i] for i in layout.filled], cells[0], index)
+    for position, values in enumerate(cells):
+        yield Column(
+            layout.names.get(position, ""),
+            values.astype(np.float64) if _fits_float(values) else values,
+            unit=layout.units.get(position, ""),
+            rate=layout.rate,
+            rows=index,
+            usual_decimal=usual,
+            position=position,
+        )
+
+
+def _joined(parts: list[Column], index: pd.Index) -> Column:
+    if len(parts) == 1:
+        return parts[0]
+    values = np.concatenate([part.values for part in parts if len(part.values)])
+    bad_cells = {line: cell for part in parts for line, cell in part.bad_cells.items()}
+    return replace(parts[0], values=values, rows=index, bad_cells=bad_cells)
 
 
 def _check_no_heading(
@@ -271,19 +315,19 @@ def _doubts(index: pd.Index, width: int, layout: Layout) -> list[str]:
     return doubts
 
 
-def _sample_rows(
-    first: np.ndarray, empty: np.ndarray, layout: Layout
-) -> np.ndarray | slice:
-    """Select the rows of samples, given the first column and which cells are empty."""
-    keep = np.asarray(~empty.all(axis=0))
-    if first.dtype == object and layout.filled != [0]:
-        for row in np.flatnonzero(keep)[::-1]:  # A footer, such as "[End]".
-            if not empty[1:, row].all() or re.match(r"\W*\d|[-+.]$", str(first[row])):
-                break
-            keep[row] = False
-    return slice(None) if keep.all() else keep
+def _footer_start(first: np.ndarray, empty: np.ndarray, is_used: np.ndarray) -> int:
+    """Return where closing rows such as "[End]" or "Max,2.5" begin."""
+    start = len(first)
+    for row in np.flatnonzero(is_used)[::-1] if first.dtype == object else []:
+        cell = str(first[row])
+        is_summary = _SUMMARY.fullmatch(cell) and cell != first[0]
+        is_remark = empty[1:, row].all() and not re.match(r"\W*\d|[-+.]$", cell)
+        if not (is_summary or is_remark):
+            break
+        start = row
+    return start
 
 
 def _fits_float(values: np.ndarray) -> bool:
     """Whole numbers become floats, except nanosecond clocks, which would be rounded."""
-    return values.dtype.kind in "iu" and abs(int(values[0])) < 2**53
+    return values.dtype.kind in "iu" and bool((abs(values[:1]) < 2**53).all())

@@ -15,13 +15,18 @@ _SENSOR_NAME = re.compile(
     r"(?:[ _]?(?:id|name|type|no|nr|number))?|id",
     re.I,
 )
+_RUN_NAME = re.compile(
+    r"(?:run|trial|test|experiment|recording|measurement|series|subject|machine|"
+    r"sensor|channel|axis)(?:[ _]?(?:id|name|no|nr|number))?",
+    re.I,
+)
 _NUMBER_IN_TEXT = re.compile(r"\d[.,]\d|(?<!\w)-\d|[:=\[(]\s*\d|^\d+\D+$")
 _TIME_OF_DAY = r"(?<![\d.,])" + CLOCK
 _HEAD = 2000
 
 
 def check_words(columns: list[Column], is_guessed: bool) -> None:
-    """Look at the columns of words, which would be left out without a trace."""
+    """Refuse a column of words that hides samples, or that tells sensors apart."""
     for column in columns:
         if column.values.dtype != object or REMARKS.match(column.name):
             continue
@@ -38,10 +43,54 @@ def check_words(columns: list[Column], is_guessed: bool) -> None:
                 + ONE_NUMBER_A_CELL
             )
         is_named = _SENSOR_NAME.fullmatch(column.name) and column.name.lower() != "id"
-        if (is_named and len(pd.unique(column.values)) > 1) or _count_turns(
-            column.values
+        if (
+            (is_named and pd.Series(column.values).nunique() > 1)
+            or _count_turns(column.values)
+            or (is_guessed and _keeps_switching(column.values))
         ):
             raise _interleaved(column)
+
+
+def _keeps_switching(words: np.ndarray) -> bool:
+    """Tell whether a few words alternate too fast to be the states of a machine."""
+    codes, kinds = pd.factorize(words[:_HEAD])
+    is_few = codes.min() >= 0 and len(kinds) <= len(codes) / 10
+    return is_few and np.mean(codes[1:] != codes[:-1]) > 1 / 3
+
+
+def check_one_run(columns: list[Column]) -> None:
+    """Refuse a table in which a column such as ``run`` numbers blocks of rows."""
+    for column in columns:
+        if column.rows is None or not _RUN_NAME.fullmatch(column.name):
+            continue
+        codes, runs = pd.factorize(column.values)
+        if 1 < len(runs) <= len(codes) / 10 and (np.diff(codes) >= 0).all():
+            raise ContentError(
+                f"{column.title} divides the rows among {len(runs)} recordings or "
+                f"sensors. Pass the table to recordings_from_table with by="
+                f"{column.name!r}. If it is one recording, name its channels in "
+                "channels=."
+            )
+
+
+def check_no_blocks(column: Column) -> None:
+    """Refuse blank lines that come too regularly to be stray ones."""
+    if column.rows is None or isinstance(column.rows, pd.RangeIndex):
+        return
+    blanks = np.diff(column.rows) - 1
+    ends = np.flatnonzero(blanks)
+    lengths = np.diff([-1, *ends, len(blanks)])
+    if len(lengths) < 2 or np.median(lengths) == 1:  # Some programs double-space.
+        return
+    # The more blocks there are, the less their likeness can be chance.
+    is_regular = lengths.std() <= min((len(lengths) - 2) / 12, 0.5) * lengths.mean()
+    if is_regular and (len(lengths) > 2 or blanks.max() > 1):
+        raise ContentError(
+            f"Blank {column.rows.name}s, from {column.rows.name} "
+            f"{column.rows[ends[0]] + 1} on, divide it into {len(lengths)} blocks of "
+            f"about {lengths.mean():.0f} rows, so it seems to hold several recordings. "
+            "Save each in its own file. If it is one recording, pass channels='*'."
+        )
 
 
 def check_sensor_numbers(columns: list[Column], axes: list[Column]) -> None:
@@ -83,21 +132,63 @@ def _interleaved(column: Column) -> ContentError:
 
 
 def check_width_of_rows(chosen: list[Column], has_times: bool) -> None:
-    """Many columns without names of their own are the samples of a window."""
+    """Refuse many columns without names of their own, which are a window's samples."""
     if len(chosen) <= 16:
         return
-    stems = {re.sub(r"\d+", "", column.name) for column in chosen}
+    stems = _stems(chosen)
     limit = 64
     if chosen[0].rows is not None:  # In a table, names and times speak for channels.
         limit = 16 * (2 if has_times else 1) * (2 if any(stems) else 1)
     n_rows = max(len(column.values) for column in chosen)
     if len(chosen) > max(32, n_rows) or len(chosen) > max(limit, 8 * len(stems) - 1):
-        raise ContentError(
-            f"It has {len(chosen)} columns and {n_rows} rows, and seems to hold a "
-            "recording or a window per row. Read it with pandas or NumPy: an array "
-            "with a recording per row is an X for every model. If each column is a "
-            "channel, pass channels='*'."
-        )
+        raise _recording_per_row(len(chosen), n_rows)
+
+
+def check_time_runs_down(chosen: list[Column], data: np.ndarray) -> None:
+    """Refuse a narrow table whose numbers show that time runs along its rows."""
+    if len(chosen) < 6 or chosen[0].rows is None or len(_stems(chosen)) > 2:
+        return
+    table = data[:, :200].T.astype(np.float64)
+    is_short = len(table) < len(chosen) and not chosen[-1].name
+    if is_short or (len(table) > 4 and (_overlap(table) or _smooth_along_rows(table))):
+        raise _recording_per_row(*data.shape)
+
+
+def _stems(columns: list[Column]) -> set[str]:
+    return {re.sub(r"\d+", "", column.name) for column in columns}
+
+
+def _overlap(table: np.ndarray) -> bool:
+    """Tell whether each row repeats the end of the row above, as sliding windows do."""
+    return any(
+        np.array_equal(table[1:, :-step], table[:-1, step:])
+        and np.ptp(table[1:, :-step], axis=0).all()
+        for step in range(1, table.shape[1] - 1)
+    )
+
+
+def _smooth_along_rows(table: np.ndarray) -> bool:
+    """Tell whether the numbers change more smoothly along the rows than down them."""
+
+    def change(first: np.ndarray, second: np.ndarray) -> float:
+        return float(np.median(abs(first - second)))
+
+    along, further = (change(table[:, k:], table[:, :-k]) for k in (1, 4))
+    down = [change(table[k:], table[:-k]) for k in (1, 2, 3)]
+    # A row of sensors on one beam is smooth too, but its rows depend on each other,
+    # and none of them starts where the row above ended.
+    to_next = change(table[1:, 0], table[:-1, -1])
+    is_continued = to_next < min(1.5 * along, change(table[:, 0], table[:, -1]) / 2)
+    is_unrelated = max(down) < 1.3 * min(down)
+    return 2 * along < min(down[0], further) and (is_continued or is_unrelated)
+
+
+def _recording_per_row(n_columns: int, n_rows: int) -> ContentError:
+    return ContentError(
+        f"It has {n_columns} columns and {n_rows} rows, and seems to hold a recording "
+        "or a window per row. Read it with pandas or NumPy: every model takes an array "
+        "with a recording per row. If each column is a channel, pass channels='*'."
+    )
 
 
 def check_no_clock(
@@ -106,11 +197,18 @@ def check_no_clock(
     samples: list[np.ndarray],
     has_times: bool,
 ) -> None:
-    """Refuse a channel that counts, unless it has a name and the times are known."""
+    """Refuse a channel that rises like a clock.
+
+    Beside a time column, a named one may be the speed in a run-up. So it stays, unless
+    it is as large as a count of seconds since 1970.
+    """
     counting = [
         i
         for i, column in enumerate(chosen)
-        if not (has_times and (column.name or column.rows is None))
+        if (
+            not (has_times and (column.name or column.rows is None))
+            or samples[i][0] > 6e8
+        )
         and keeps_counting(samples[i])
     ]
     if 0 < len(counting) < len(chosen):

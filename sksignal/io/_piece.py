@@ -17,7 +17,7 @@ class Piece:
     recording: Recording
     source: str  # What messages call it.
     probe: np.ndarray  # A few samples, which stay in memory when the rest does not.
-    rows: np.ndarray | slice  # The row of the file that is nearest to each sample.
+    rows: np.ndarray | slice  # In a long table, the row nearest to each sample.
     codes: dict[str, Any] = field(default_factory=dict)  # Columns with one value.
 
     def pick(self, channels: list[int]) -> "Piece":

@@ -131,4 +131,5 @@ def read_spreadsheet(path: Path, options: Options) -> Contents:
     index = pd.RangeIndex(layout.start + 1, len(rows) + 1, name="row")
     table = pd.DataFrame(rows[layout.start :], index)
     table = table.where(table != "", np.nan).infer_objects()
-    return table_contents(table, layout, usual_decimal(layout.typical, "\t"))
+    usual = usual_decimal(layout.typical, "\t")
+    return table_contents([table], layout, options.decimal, usual)

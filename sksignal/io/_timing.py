@@ -7,7 +7,7 @@ import numpy as np
 
 from sksignal.io._column import Column, common_start
 from sksignal.io._files import ContentError, Options, listing
-from sksignal.io._grid import MAX_LOST_IN_A_ROW, Grid, Uneven, fit_grid
+from sksignal.io._grid import MAX_LOST_IN_A_ROW, Grid, Uneven, fit_grid, skips_after
 from sksignal.io._rates import round_rate
 from sksignal.io._time_axis import Times, axis_of, read_times
 from sksignal.utils import same_rate
@@ -22,7 +22,11 @@ class Timing:
 
 
 def settle_timing(
-    chosen: list[Column], axes: dict[Column, str], options: Options, doubts: list[str]
+    chosen: list[Column],
+    samples: np.ndarray,
+    axes: dict[Column, str],
+    options: Options,
+    doubts: list[str],
 ) -> Timing:
     """Return the timing that all channels share, and add to the ``doubts``."""
     given, stated = options.sampling_rate, chosen[0].rate
@@ -31,7 +35,8 @@ def settle_timing(
     for channel in chosen:
         axis = None if options.time_column is None else axis_of(channel, axes)
         if axis and axis not in measured:
-            measured[axis] = _measure(axis, axes.get(axis, "time"), options, doubts)
+            kind, known = axes.get(axis, "time"), given or stated
+            measured[axis] = _measure(axis, kind, samples, known, options, doubts)
         timing = measured[axis]
         # Where they agree, a stated rate is more exact than one from rounded times.
         if (
@@ -81,7 +86,15 @@ def _agree(a: Timing, b: Timing) -> bool:
     return is_alike and a.breaks == b.breaks and same_rate(a.rate, b.rate)
 
 
-def _measure(axis: Column, kind: str, options: Options, doubts: list[str]) -> Timing:
+def _measure(
+    axis: Column,
+    kind: str,
+    samples: np.ndarray,
+    known_rate: float | None,
+    options: Options,
+    doubts: list[str],
+) -> Timing:
+    """Return the timing that one time column gives."""
     if kind == "frequency":
         raise ContentError(
             f"{axis.title} holds frequencies, so this is a spectrum and not a time "
@@ -94,6 +107,8 @@ def _measure(axis: Column, kind: str, options: Options, doubts: list[str]) -> Ti
         return Timing(None, [times.at(0)])
     try:
         grid = _checked_grid(times, kind == "index", options.split_at_gaps)
+        if _loses_regularly(grid, times, samples, known_rate, axis):
+            grid = _checked_grid(times, True, options.split_at_gaps)
     except Uneven as error:
         row, reason = error.args
         step = np.diff(times.offsets[max(row - 1, 0) : row + 1]).sum()
@@ -110,6 +125,31 @@ def _measure(axis: Column, kind: str, options: Options, doubts: list[str]) -> Ti
     rate = times.unit and round_rate(grid.step * times.unit, max(grid.error, 1e-9))
     starts = [times.at(row) for row in [0, *grid.breaks]]
     return Timing(rate, starts, grid.breaks, grid.lost)
+
+
+def _loses_regularly(
+    grid: Grid, times: Times, samples: np.ndarray, rate: float | None, axis: Column
+) -> bool:
+    """Tell 100 Hz with every tenth sample lost from 90 Hz with rounded times."""
+    if (rows := grid.doubled) is None:
+        return False
+    tick = (times.offsets[rows[0] + 1] - times.offsets[rows[0]]) / 2
+    if rate and times.unit:
+        return same_rate(rate, 1 / (tick * times.unit))
+    if rows[1] - rows[0] == 4:  # As at 800 Hz with whole milliseconds, which is common.
+        return False
+    if (skips := skips_after(samples, rows)) is not None:
+        return skips
+    if not times.unit or tick * times.unit > 0.99:  # Many clocks show whole seconds.
+        return False
+    full, rounded = (
+        f"{round(1 / (step * times.unit), 1):g}" for step in (tick, grid.step)
+    )
+    raise ContentError(
+        f"{axis.title} skips a step after every {rows[1] - rows[0]} rows. Either the "
+        f"rate is {full} Hz and those samples were lost, or it is {rounded} Hz and the "
+        f"times are rounded. Pass sampling_rate={full} or sampling_rate={rounded}."
+    )
 
 
 def _checked_grid(times: Times, is_exact: bool, may_split: bool) -> Grid:

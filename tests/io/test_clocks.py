@@ -56,6 +56,39 @@ def test_lost_samples_are_interpolated(seed, share, jitter, rate):
     assert recording.sampling_rate == pytest.approx(rate, rel=1e-3)
 
 
+@pytest.mark.parametrize("hz", [0.7, 5, 10, 23])
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_the_signal_tells_a_regular_loss_from_rounded_times(hz, noise):
+    def tone(times):
+        return (
+            np.sin(2 * np.pi * hz * times + 1) + noise * hz / 5 * SAMPLES[: len(times)]
+        )
+
+    times = N[N % 10 != 5] / 100
+    lossy = read(times, tone(times))
+    assert (lossy.shape, lossy.sampling_rate) == ((1, 1000), 100)
+    assert_array_equal(np.round(N[:900] / 90, 2), times)
+    rounded = read(times, tone(N[:900] / 90))
+    assert (rounded.shape, rounded.sampling_rate) == ((1, 900), 90)
+
+
+def test_noise_leaves_a_regular_loss_in_doubt():
+    times = N[N % 10 != 5] / 100
+    with pytest.raises(ValueError, match="sampling_rate=100 or sampling_rate=90"):
+        read(times)
+    assert read(times, sampling_rate=100).shape == (1, 1000)
+    assert read(times, sampling_rate=90).shape == (1, 900)
+
+
+@pytest.mark.parametrize("row", [5, 50_000, 99_990])
+def test_one_lost_sample_is_found_anywhere_in_a_long_table(row):
+    rng = np.random.default_rng(0)
+    kept = np.delete(np.arange(100_000), row)
+    samples = rng.normal(size=len(kept))
+    recording = read((kept + rng.uniform(-0.1, 0.1, len(kept))) / 1000, samples)
+    assert_array_equal(recording.data[0, kept], samples)
+
+
 @pytest.mark.parametrize("rate", [None, 100])
 def test_labels_and_conditions_follow_the_filled_grid(rate):
     kept = np.delete(N, np.r_[300:320, 700])
@@ -121,6 +154,7 @@ def test_start_times_need_a_shared_clock(lag, starts):
         ("seconds_elapsed", N / 100),
         ("timestamp_us", N * 39),
         ("packet_counter", N % 256),
+        ("loggingSample(N)", N),
         ("hour", N * 0 + 9),
         (0, N / 100),
     ],

@@ -5,6 +5,7 @@ import gzip
 import json
 import lzma
 import re
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -63,6 +64,7 @@ SAME = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "blank rows": CLEAN.replace("2.0\n", "2.0\n\n,,\n  \n") + "\n,,\n",
     "footer": CLEAN + "[End of data]\n",
+    "summary": CLEAN + "\nMax,1.25,1250.5\nMean:,0.4,312.8\n",
     "upper case": CLEAN.replace("time", "TIME "),
     "minus sign": CLEAN.replace("-", "\u2212"),
     "remarks": CLEAN.replace("\n", ",ok\n").replace("b,ok", "b,remark"),
@@ -315,7 +317,23 @@ def lines(template, header=""):
     return "\n".join([header, *rows]).lstrip() + "\n"
 
 
+def grid(rows):
+    return "".join(",".join(f"{x:.3f}" for x in row) + "\n" for row in rows)
+
+
+WAVE = np.sin(0.3 * np.arange(1200)) + NOISE.ravel()[:1200] / 20
 OTHER_LAYOUTS = [
+    (grid(WAVE.reshape(-1, 12)), "window per row"),
+    (grid(np.sin(0.4 * np.arange(15) + 9 * NOISE[:, :1])), "window per row"),
+    (grid(NOISE.ravel()[i : i + 8] for i in range(0, 99, 3)), "window per row"),
+    (grid(NOISE[:4, :12]), "window per row"),
+    ("\n".join(map(grid, np.split(NOISE[:, :3], 4))), "4 blocks"),
+    ("\n\n".join(map(grid, np.split(NOISE[:, :3], 2))), "2 blocks"),
+    ("\n".join(map(grid, np.split(NOISE[:, :3], [12, 35, 50, 76, 95]))), "6 blocks"),
+    ("".join(f"{'AG'[int(x > 0)]},{y}\n" for x, y in NOISE[:, :2]), "interleaved"),
+    (lines("{s},{0}", "run,a"), "by='run'"),
+    (lines("{t},{0},170000{i:04}", "time,a,host"), "like a clock"),
+    (lines("{0} {1}", "# run 1") + lines("{2} {3}", "# run 2"), "recording"),
     (lines("{t},{axis},{0}", "time,what,value"), "interleaved"),
     (lines("{axis}: {0}"), "interleaved"),
     (lines("{slow},{turn},{0}"), "interleaved"),
@@ -355,11 +373,25 @@ def test_other_layouts_are_refused_by_name(read, text, message):
         (lines("9,39,{s},{ms},{0},{1}", "h,m,s,ms,a,b"), {}),
         (lines("9,39,{s},{ms},{0},{1}"), {"channels": [4, 5]}),
         (lines("{i},{t},{0},{1}"), {"time_column": 1}),
+        (lines("{t},{i},{0},{1}", "time,loggingSample(N),a,b"), {}),
+        (lines(",{0},{1}", "Name,a,b\nBlockSize,120,120\nOffset,0,0"), {}),
+        (lines(",{0},{1}", ",a,b") + "Max,3.1,2.9\n", {}),
+        (lines("{0},{1}\n"), {}),
+        ("\n".join(map(grid, np.split(NOISE[:, :2], [60]))), {}),
+        ("\n".join(map(grid, np.split(NOISE[:, :2], [7, 90, 93]))), {}),
+        ("\n".join(map(grid, np.split(NOISE[:, :2], 4))), {"channels": "*"}),
     ],
-    ids=range(6),
+    ids=range(13),
 )
 def test_layouts_that_only_look_like_others(read, text, options):
     assert_array_equal(read(text, **options), NOISE[:, :2].T)
+
+
+@pytest.mark.parametrize("step", [0.05, 0.5, 1.3, 2.5])
+def test_a_row_of_sensors_on_a_beam_is_not_a_window_per_row(read, step):
+    shape = np.sin(np.linspace(0.2, 3, 12))
+    samples = np.outer(np.sin(step * np.arange(120)), shape) + NOISE[:, :12] / 50
+    assert read(grid(samples)).shape == (12, 120)
 
 
 def test_awkward_files(data_dir):
@@ -490,9 +522,15 @@ def test_settings_beside_the_samples_and_below_the_names(read):
 
 
 def test_a_late_bad_cell_in_a_large_file(read):
-    text = "a,b\n" + "0.5,1.5\n" * 600_000
-    with pytest.raises(ValueError, match="'a', line 600002 holds 'x'"):
-        read(text + "x,1\n")
+    text = "a,b\n" + "0.5,1.5\n" * 1_100_000
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="'a', line 1100003 holds 'x'"):
+        read(text + "\nx,1\n")
+    assert read(text + "[End]\n").shape == (2, 1_100_000)
+    assert tracemalloc.get_traced_memory()[1] < 90e6
+    tracemalloc.stop()
+    with pytest.raises(ValueError, match="line 1100002 holds 'x'"):
+        read("a\n" + "0.5\n" * 1_100_000 + "x\n0.5\n")
 
 
 def test_the_limit_applies_after_decompression(read, monkeypatch):
