@@ -1,4 +1,4 @@
-"""A simulated aluminium cantilever on a shaker: sound, notched or holed."""
+"""A simulated aluminium cantilever on a shaker: healthy, notched or holed."""
 
 from numbers import Integral
 
@@ -45,7 +45,7 @@ def make_cantilever_beam(
     Parameters
     ----------
     n_per_class : int, default=20
-        Number of sound, of notched and of holed specimens.
+        Number of healthy, of notched and of holed specimens.
     fault_position : float or (float, float), default=0.1
         Metres from the clamp to the fault, from 0.01 to 0.29, or a range to draw from.
     n_samples : int, default=3200
@@ -67,7 +67,7 @@ def make_cantilever_beam(
         target : ndarray of shape (3 * n_per_class,)
             ``"sound"``, ``"notch"`` or ``"hole"``.
         metadata : DataFrame
-            A row per specimen: ``fault_position`` (NaN if sound), ``length`` and
+            A row per specimen: ``fault_position`` (NaN if healthy), ``length`` and
             ``thickness`` in metres, and the natural frequencies ``hz_1`` to ``hz_3``.
 
     Examples

@@ -125,12 +125,12 @@ def _vibration(
     pull = _harmonics(seconds, belt_hz, unevenness, rng)
     pull += _harmonics(seconds, spindle_hz, [0.3 * tension], rng)
     rubbing = (0.2 + 0.25 * wear) * rng.lognormal(0, 0.1) * rng.randn(length)
-    knocks = tension * (rubbing + _impacts(length, belt_hz, n_cracks, wear, rng))
+    impacts = tension * (rubbing + _impacts(length, belt_hz, n_cracks, wear, rng))
 
     axes = []
     for share, modes in AXES.values():
         ringing = sum(
-            lfilter(*iirpeak(hz, MODE_QUALITY, fs=SAMPLING_RATE), knocks)
+            lfilter(*iirpeak(hz, MODE_QUALITY, fs=SAMPLING_RATE), impacts)
             for hz in np.multiply(modes, rng.normal(1, 0.01, len(modes)))
         )
         seating = rng.lognormal(0, 0.08)

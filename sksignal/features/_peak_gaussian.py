@@ -46,7 +46,7 @@ class PeakGaussianFeatures(FeatureTransformer):
 
     See Also
     --------
-    ServiceLifeEstimator : The spread relative to that of sound parts.
+    ServiceLifeEstimator : The spread relative to that of healthy parts.
 
     Examples
     --------
