@@ -1,8 +1,7 @@
 """The plot that backs up a verdict: what its reason speaks of, beside healthy data."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,11 +11,13 @@ from sksignal.core import Recording
 from sksignal.reporting._collection import Collection
 from sksignal.reporting._curves import (
     Curve,
+    View,
     channel_names,
     choose_view,
     matched_reference,
     shaft_hz,
 )
+from sksignal.utils import thread_map
 
 SHORT = 256  # samples, up to which the waveform says more than the spectrum
 SAME_CONDITIONS = 0.02  # of their ranges
@@ -26,6 +27,8 @@ _FREQUENCIES = re.compile(rf"{_NUMBER}(?: to {_NUMBER})? (?:Hz|cycles per sample
 _SAMPLES = re.compile(r"samples (\d+) to (\d+)")
 _OF_WAVEFORM = re.compile(r"in samples|crest factor|: (mean|skewness|kurtosis) is")
 
+Span = tuple[float, float] | None
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -33,32 +36,60 @@ class Evidence:
 
     curve: Curve
     reference: Curve | None
-    span: tuple[float, float] | None
+    span: Span
 
 
 def gather_evidence(
     runs: Collection, verdicts: Any, healthy: np.ndarray, orders: Mapping[str, float]
-) -> Iterator[tuple[int, Evidence]]:
-    """Yield a plot for each row of ``verdicts``. ``healthy`` rows may be references."""
+) -> dict[int, Evidence]:
+    """Return a plot for each row of ``verdicts``. ``healthy`` rows are references."""
     known = runs.conditions.reindex(range(len(runs)))
     conditions = ((known - known.min()) / (known.max() - known.min())).to_numpy(float)
-    for verdict in verdicts.itertuples():
-        row, reference = verdict.Index, None
-        if len(others := healthy[healthy != row]):
-            gaps = np.nansum(np.abs(conditions[others] - conditions[row]), axis=1)
+    drawn: dict[tuple, Curve | None] = {}
+
+    def behind(row: int, recording: Recording, view: View) -> Curve | None:
+        key = row, view.kind, view.channel, view.in_orders, view.top, *view.band
+        key += str(recording.channel_names), str(recording.units)
+        if key not in drawn:
+            reference = runs.recordings[row].replace(name=runs.names[row])
+            try:
+                reference = matched_reference(reference, recording, view.channel)
+                drawn[key] = _thinned(view.curve(reference))
+            except (ValueError, OSError):  # it is no match, so there is none
+                drawn[key] = None
+        return drawn[key]
+
+    def evidence(verdict: Any) -> Evidence | None:
+        recording, nearest, shaft = runs.recordings[verdict.Index], None, 0.0
+        if len(others := healthy[healthy != verdict.Index]):
+            gaps = np.nansum(np.abs(conditions[others] - conditions[verdict.Index]), 1)
             nearest = others[np.round(gaps / SAME_CONDITIONS).argmin()]
-            reference = runs.recordings[nearest].replace(name=runs.names[nearest])
-        # The verdict says already why a recording cannot be read or drawn.
-        with suppress(ValueError, OSError):
-            yield row, _evidence(runs.recordings[row], verdict, reference, orders)
+            shaft = shaft_hz(runs.recordings[nearest])
+        try:
+            view, span = _view(recording, verdict, shaft, orders)
+            curve = _thinned(view.curve(recording))
+        except (ValueError, OSError):  # the verdict says why it cannot be drawn
+            return None
+        reference = None if nearest is None else behind(nearest, recording, view)
+        return Evidence(curve, reference, span)
+
+    found = thread_map(evidence, verdicts.itertuples())
+    return {row: one for row, one in zip(verdicts.index, found, strict=True) if one}
 
 
-def _evidence(
-    recording: Recording,
-    verdict: Any,
-    reference: Recording | None,
-    orders: Mapping[str, float],
-) -> Evidence:
+def _thinned(curve: Curve) -> Curve:
+    """Keep only the outline of a long waveform, as a report holds all its curves."""
+    if curve.kind != "waveform" or len(curve.y) <= 4 * N_BINS:
+        return curve
+    starts = np.linspace(0, len(curve.y) - 1, 2 * N_BINS).astype(int)
+    ends = [end.reduceat(curve.y, starts) for end in (np.maximum, np.minimum)]
+    return replace(curve, x=curve.x[starts].repeat(2), y=np.ravel(ends, "F"))
+
+
+def _view(
+    recording: Recording, verdict: Any, other_shaft: float, orders: Mapping[str, float]
+) -> tuple[View, Span]:
+    """Choose how to look at a recording, beside one that turns at ``other_shaft``."""
     reason = verdict.reason if isinstance(verdict.reason, str) else ""
     words = reason.split(";")[0]
     orders = recording.fault_orders or orders
@@ -68,7 +99,6 @@ def _evidence(
     kind = "waveform" if verdict.status == "bad_signal" else kind
 
     shaft, span = shaft_hz(recording), _span(words, kind, recording)
-    other_shaft = 0 if reference is None else shaft_hz(reference)
     in_orders = bool(shaft and other_shaft and abs(other_shaft / shaft - 1) > 0.01)
     if span and in_orders and kind != "waveform":
         span = span[0] / shaft, span[1] / shaft
@@ -84,12 +114,7 @@ def _evidence(
         top = 1.5 * span[1] if kind == "envelope" else np.inf
     elif kind == "spectrum" and not span:
         top = np.inf
-    view = replace(view, top=top, n_bins=N_BINS)
-    behind = None
-    if reference is not None:
-        with suppress(ValueError, OSError):  # it is no match, so there is none
-            behind = view.curve(matched_reference(reference, recording, view.channel))
-    return Evidence(view.curve(recording), behind, span)
+    return replace(view, top=top, n_bins=N_BINS), span
 
 
 def _kind(words: str, recording: Recording, has_orders: bool) -> str:
@@ -114,7 +139,7 @@ def _channel(words: str, recording: Recording) -> int:
     return max(named, key=lambda index: len(names[index]), default=0)
 
 
-def _span(words: str, kind: str, recording: Recording) -> tuple[float, float] | None:
+def _span(words: str, kind: str, recording: Recording) -> Span:
     """Return the frequencies or the times that a reason names."""
     found = (_SAMPLES if kind == "waveform" else _FREQUENCIES).search(words)
     if found is None:

@@ -70,7 +70,7 @@ def summarize(
         )
     return Report(
         verdicts=pd.concat([table, files], ignore_index=True) if len(files) else table,
-        evidence=dict(evidence),
+        evidence=evidence,
         method=_method(model, runs, table) + note + _lacking(model, runs),
         score=score,
         findings=findings,

@@ -90,6 +90,16 @@ def test_every_recording_has_a_row_and_all_but_the_healthy_a_plot(model, path):
     assert "It is torn." in str(report)
 
 
+def test_a_long_waveform_keeps_its_spike_and_its_gap(model, path):
+    x = np.random.default_rng(0).normal(size=100_000)
+    x[25_000], x[50_000:60_000] = 80, np.nan
+    report = write_report(model, [Recording(x, sampling_rate=1000)], path)
+    curve = report.evidence[0].curve
+    assert len(curve.y) < 5000
+    assert_allclose(curve.x[np.nanargmax(curve.y)], 25, atol=0.1)
+    assert dict(chart(report.evidence[0], 500)["paths"])["own"].count("M") == 2
+
+
 def test_only_a_class_that_is_known_to_be_healthy_needs_no_attention(model, path):
     assert not write_report(model, runs([1]), path).needs_attention
     assert write_report(model, [], path, unreadable={"a": "Torn."}).needs_attention
