@@ -1,7 +1,5 @@
 """What one family of features looks like on a healthy machine."""
 
-from typing import Self
-
 import numpy as np
 
 from sksignal.automatic._held_out import HeldOut, spread_out
@@ -10,7 +8,9 @@ from sksignal.core import Estimator, WindowArray
 from sksignal.features import ConditionNormalizer
 
 MAX_COLUMNS = 1024
-LEAST_ERROR = 0.05  # of a column's spread
+LEAST_ERROR = 0.02  # of a column's spread
+MANY_RECORDINGS = 8  # from which the held-out ones show how far a column drifts
+SAME = 1e-3  # of a column's spread: rounding error
 SOFT_LIMIT = 10.0  # usual errors, past which a column counts by its logarithm
 
 
@@ -27,9 +27,12 @@ class HealthyRange(Estimator):
     columns_ : ndarray of shape (n_columns,)
         The columns in use.
     trend_ : ConditionNormalizer or None
+    drift_ : ndarray of shape (n_columns,)
+        The factor by which a column that wanders is given more room.
     neighbours_ : Neighbours
     errors_ : ndarray of shape (n_columns,)
         The usual size of each column's residual in a new healthy window.
+    held_out_scores_ : ndarray of shape (n_rows,)
     level_, scatter_ : float
         The mean and the standard deviation of such a window's log distance.
     """
@@ -46,18 +49,25 @@ class HealthyRange(Estimator):
         residuals, folds = max(
             trials, key=lambda trial: np.log(np.abs(trial[0]).mean(0) + 1e-30).mean()
         )
-        self._fit_rows(table, windows, folds)
+        self._fit_rows(table, windows)
         self.errors_, logs = self._usual(residuals), np.empty(len(table))
         for fold in np.unique(folds):
             errors = self._usual(residuals[folds != fold])
             logs[folds == fold] = _log_distances(residuals[folds == fold] / errors)
         self.level_, self.scatter_ = float(logs.mean()), float(logs.std() + 1e-3)
-        return (logs - self.level_) / self.scatter_
+        self.held_out_scores_ = (logs - self.level_) / self.scatter_
+        return self.held_out_scores_
 
     def scores(self, table: np.ndarray, windows: WindowArray) -> np.ndarray:
         """Return each row's log distance, in standard deviations above the usual."""
-        logs = _log_distances(self._residuals(table, windows) / self.errors_)
-        return (logs - self.level_) / self.scatter_
+        table, known = self._detrended(table, windows), self.neighbours_
+        squares, nearest = known.nearest(table)
+        logs = _log_distances(known.residuals(table, nearest) / self.errors_)
+        # A training window would explain itself, and look far better than a new one.
+        twins = nearest[np.arange(len(table)), squares.argmin(axis=1)]
+        is_known = np.abs(known.standardise(table) - known.rows_[twins]).max(1) < SAME
+        scores = (logs - self.level_) / self.scatter_
+        return np.where(is_known, self.held_out_scores_[twins], scores)
 
     def greatest_change(
         self, table: np.ndarray, window: WindowArray
@@ -67,7 +77,8 @@ class HealthyRange(Estimator):
         nearest = known.rows_[known.nearest(table, 3)[1][0]].mean(axis=0)
         changes = table[0] - known.centre_ - known.spread_ * nearest
         # A blend may overshoot, and leave a residual in a column that has not moved.
-        sizes = np.minimum(abs(changes), abs(known.residuals(table)[0])) / self.errors_
+        residuals = known.residuals(table, known.nearest(table)[1])[0]
+        sizes = np.minimum(abs(changes), abs(residuals)) / self.errors_
         best = sizes.argmax()
         return (
             self.columns_[best],
@@ -80,33 +91,47 @@ class HealthyRange(Estimator):
     ) -> np.ndarray:
         residuals = np.empty((len(table), len(self.columns_)))
         for train, test in way:
-            self._fit_rows(table[train], windows.take(train), way.folds[train])
-            residuals[test] = self._residuals(table[test], windows.take(test))
+            self._fit_rows(table[train], windows.take(train))
+            rows = self._detrended(table[test], windows.take(test))
+            nearest = self.neighbours_.nearest(rows)[1]
+            residuals[test] = self.neighbours_.residuals(rows, nearest)
         return residuals
 
-    def _fit_rows(
-        self, table: np.ndarray, windows: WindowArray, folds: np.ndarray
-    ) -> Self:
+    def _fit_rows(self, table: np.ndarray, windows: WindowArray) -> None:
         self.trend_ = None
         if self.conditions:
             trend = ConditionNormalizer(None, conditions=self.conditions)
             self.trend_ = trend._fit_table(table[:, self.columns_], windows)
-        self.neighbours_ = Neighbours().fit(self._detrended(table, windows), folds)
-        return self
+        table = self._detrended(table, windows)
+        self.drift_ = _drift(table, windows)
+        self.neighbours_ = Neighbours().fit(table, self.drift_)
 
     def _detrended(self, table: np.ndarray, windows: WindowArray) -> np.ndarray:
         table = table[:, self.columns_]
         return self.trend_._residuals(table, windows) if self.trend_ else table
 
-    def _residuals(self, table: np.ndarray, windows: WindowArray) -> np.ndarray:
-        return self.neighbours_.residuals(self._detrended(table, windows))
-
     def _usual(self, residuals: np.ndarray) -> np.ndarray:
-        known = self.neighbours_
-        errors = np.sqrt((residuals**2).mean(axis=0)) * known.drift_
-        return np.maximum(errors, LEAST_ERROR * known.spread_)
+        errors = np.sqrt((residuals**2).mean(axis=0)) * self.drift_
+        return np.maximum(errors, LEAST_ERROR * self.neighbours_.spread_)
+
+
+def _drift(table: np.ndarray, windows: WindowArray) -> np.ndarray:
+    """Return a factor for each column that grows as it wanders instead of scattering.
+
+    A temperature that is still rising has not shown its whole range. Such a column
+    varies far more overall than from one window to the next (von Neumann's ratio).
+    """
+    if len(np.unique(windows.recording)) >= MANY_RECORDINGS or len(table) < 8:
+        return np.ones(table.shape[1])
+    novelty = np.clip(np.median(np.diff(windows.starts)) / windows.spans[0], 0.25, 1)
+    local = (np.diff(table, axis=0) ** 2).mean(axis=0) / novelty
+    # A jump from one operating mode to another is no drift.
+    jumps = np.abs(table[4:] - table[:-4]).max(axis=0)
+    local = np.maximum(local, (jumps / 2) ** 2)
+    return np.clip(table.var(axis=0) / np.where(local > 0, local, 1), 1, 10) ** 2
 
 
 def _log_distances(scores: np.ndarray) -> np.ndarray:
-    scores = SOFT_LIMIT * np.arcsinh(scores / SOFT_LIMIT)
-    return np.log((scores**2).mean(axis=1) + 1e-4)
+    """Take fourth powers, so that a few columns that moved count among many."""
+    squares = (SOFT_LIMIT * np.arcsinh(scores / SOFT_LIMIT)) ** 2
+    return np.log(np.vecdot(squares, squares) / scores.shape[1] + 1e-8) / 2

@@ -8,6 +8,7 @@ from sksignal.utils import Channels, check_count
 
 MAX_SAMPLES = 2**15  # of each channel, from which the predictions are learned
 MAX_ROWS = 256  # signals that those samples are taken from
+N_STRETCHES = 5  # of the training data, in its order, between which drift shows
 RIDGE = 1e-4  # of a channel's variance
 ROUNDING = 1e-5  # of its spread: keeps rounding error out of the logarithm
 
@@ -59,19 +60,25 @@ class PredictionErrorFeatures(FeatureTransformer):
         self._check_windows(windows)
         rows = np.unique(np.linspace(0, len(windows) - 1, MAX_ROWS).astype(int))
 
-        def stretches(block: Block) -> np.ndarray:
+        def lagged(block: Block) -> np.ndarray:
             every = sliding_window_view(block.select(self.channels_).data, width, -1)
             stride = -(-every.shape[2] * len(rows) // MAX_SAMPLES)
             return every[:, :, ::stride].transpose(0, 2, 3, 1).reshape(-1, width, n)
 
-        samples = np.concatenate(windows.take(rows).map_blocks(stretches), dtype=float)
+        samples = np.concatenate(windows.take(rows).map_blocks(lagged), dtype=float)
         shifted = samples[:, -1] - samples[0, -1]  # a constant is then exactly 0
         self.mean_ = samples[0, -1] + shifted.mean(axis=0)
         self.scale_ = np.where(shifted.any(axis=0), shifted.std(axis=0), 1)
-        table = ((samples - self.mean_) / self.scale_).reshape(len(samples), -1)
-        precision = np.linalg.inv(
-            table.T @ table / len(table) + RIDGE * np.eye(width * n)
-        )
+        z = (samples - self.mean_) / self.scale_
+        table = z.reshape(len(z), -1)
+        covariance = table.T @ table / len(table) + RIDGE * np.eye(width * n)
+        # The level of a channel that drifts will go on to values that were never seen.
+        # As if it had an unknown offset, so that no prediction comes to rely on it.
+        stretches = np.array_split(z[:, -1], min(N_STRETCHES, len(z)))
+        between = np.var([stretch.mean(axis=0) for stretch in stretches], axis=0)
+        offsets = np.clip(1 - between, 0.02, 1) ** -2 - 1
+        covariance += np.kron(np.ones((width, width)), np.diag(offsets))
+        precision = np.linalg.inv(covariance)
 
         def errors(unknown: np.ndarray) -> np.ndarray:
             """Return the weights that leave the errors of some columns on the rest."""
