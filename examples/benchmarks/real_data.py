@@ -50,6 +50,19 @@ def load_task(name):
     )
 
 
+def machine_recordings(file, conditions):
+    """Return the recordings in a file from machines/, with those fields it has."""
+    return [
+        Recording(
+            x * file.get("scale", np.float32(1)),
+            sampling_rate=float(file["sampling_rate"]),
+            channel_names=file["channel_names"].tolist(),
+            conditions={key: float(file[key][i]) for key in conditions if key in file},
+        )
+        for i, x in enumerate(file["X"])
+    ]
+
+
 def _belt(folder):
     table = pd.read_csv(folder / "labels.csv")
     data = [
@@ -92,15 +105,7 @@ def _beam(folder):
 
 def _machine(path):
     file = dict(np.load(path.parent / "machines" / f"{path.name}.npz"))
-    data = [
-        Recording(
-            x * file.get("scale", np.float32(1)),
-            sampling_rate=float(file["sampling_rate"]),
-            channel_names=file["channel_names"].tolist(),
-            conditions={"rpm": file["rpm"][i]} if "rpm" in file else None,
-        )
-        for i, x in enumerate(file["X"])
-    ]
+    data = machine_recordings(file, ["rpm"])
     return data, file["y"], file["fold"], file["group"], MACHINES[path.name]
 
 
