@@ -124,9 +124,12 @@ def quantities():
 
 def life():
     beam = load_task("beam")
-    model = ServiceLifeEstimator().fit(pick(beam.data, beam.target == "healthy"))
-    print("Median service-life index of the beams")
-    print(pd.Series(model.predict(beam.data)).groupby(beam.target).median().round(2))
+    model, index = ServiceLifeEstimator(), np.empty(len(beam.data))
+    for test in beam.folds == np.unique(beam.folds)[:, None]:
+        model.fit(pick(beam.data, ~test & (beam.target == "healthy")))
+        index[test] = model.predict(pick(beam.data, test))
+    print("Median service-life index of unseen beams")
+    print(pd.Series(index).groupby(beam.target).median().round(2))
     data, file = read_machine("femto")
     used, rows = file["age"] / (file["age"] + file["remaining"]), []
     for own in file["group"] == np.unique(file["group"])[:, None]:

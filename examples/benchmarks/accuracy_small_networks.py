@@ -87,7 +87,7 @@ def main():
 
     d1 = [x[:1] for x in chain[:2].fit_transform(np.array(beam.data))]
     healthy = [d1[i] for i in np.flatnonzero(beam.target == "healthy")]
-    index = pd.Series(ServiceLifeEstimator().fit(healthy).predict(d1))
+    index = pd.Series(ServiceLifeEstimator(paper_index=True).fit(healthy).predict(d1))
     print("Real beam: quartiles of the service-life index on the d1 band")
     print(index.groupby(beam.target).quantile([0.25, 0.5, 0.75]).unstack().round(2))
 

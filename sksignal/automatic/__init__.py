@@ -4,6 +4,7 @@ from sksignal.automatic._explanation import explain, known_fault_orders, names_f
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
 from sksignal.automatic._forest import Forest
 from sksignal.automatic._logistic import Logistic
+from sksignal.automatic._neighbours import Neighbours
 from sksignal.automatic._recipe import choose_members
 from sksignal.automatic._signal_classifier import SignalClassifier
 from sksignal.automatic._signal_detector import SignalDetector
@@ -13,6 +14,7 @@ __all__ = [
     "FamilyEnsembleClassifier",
     "Forest",
     "Logistic",
+    "Neighbours",
     "SignalClassifier",
     "SignalDetector",
     "SignalRegressor",

@@ -13,7 +13,10 @@ MAX_COLUMNS = 1024
 FURTHEST = 8  # standard deviations: one wild column must not hide the others
 N_COMPONENTS = 4
 # For each view: its landmarks at most, the kernel's sharpness, and the penalties.
-VIEWS = {"columns": (400, 0.15, (0.01, 0.3, 10)), "components": (150, 1, (0.3, 10))}
+VIEWS = {
+    "columns": (400, 0.15, (0.001, 0.02, 0.3, 10)),
+    "components": (150, 1, (0.3, 10)),
+}
 
 
 class KernelRegression(Estimator):

@@ -43,7 +43,7 @@ class Neighbours(Estimator):
         return np.maximum(squares, 0) / table.shape[1], found
 
     def residuals(self, X: np.ndarray, nearest: np.ndarray) -> np.ndarray:
-        """Return each row less the best blend of its ``nearest`` rows, in its own units.
+        """Return each row less the best blend of its ``nearest`` rows, unscaled.
 
         The blend follows the ways in which the known rows vary near there, so only a
         change of another kind is left. These are the weights of locally linear

@@ -8,6 +8,7 @@ from sklearn.base import OutlierMixin
 
 from sksignal.automatic._automatic_model import AutomaticModel
 from sksignal.automatic._family_detector import FamilyDetector
+from sksignal.automatic._faults import choose_fault_orders
 from sksignal.automatic._recipe import choose_detector_features, choose_window
 from sksignal.pipeline import WindowModel
 from sksignal.utils import Seed, SignalsLike, check_fraction
@@ -39,8 +40,8 @@ class SignalDetector(OutlierMixin, AutomaticModel):
         In Hz, for bare arrays. Recordings may have any rates: the model learns at the
         lowest, resamples faster ones, and refuses slower ones.
     fault_orders : dict or sequence of float, optional
-        A bearing's fault orders, as :func:`bearing_orders` gives them. The recordings
-        need an ``rpm`` condition.
+        A bearing's fault orders, as :func:`bearing_orders` gives them. By default, the
+        recordings' own. They need an ``rpm`` condition.
     window_length : int, optional
         In samples. By default, a whole cycle, or up to half of a steady recording and
         a twentieth of all the data. No recording may be shorter.
@@ -104,10 +105,9 @@ class SignalDetector(OutlierMixin, AutomaticModel):
         """
         rate = check_fraction(self.false_alarm_rate, "false_alarm_rate")
         survey = self._survey(X, None, conditions=self.conditions)
-        window = choose_window(
-            survey, self.window_length, self.fault_orders is not None
-        )
-        families = choose_detector_features(survey, window, self.fault_orders)
+        orders = choose_fault_orders(survey, self.fault_orders, self.window_length)
+        window = choose_window(survey, self.window_length, orders is not None)
+        families = choose_detector_features(survey, window, orders)
         detector = FamilyDetector(
             families,
             survey.varying,

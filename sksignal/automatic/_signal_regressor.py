@@ -8,6 +8,7 @@ from sklearn.base import RegressorMixin
 
 from sksignal.automatic._automatic_model import AutomaticModel
 from sksignal.automatic._family_regressor import FamilyRegressor
+from sksignal.automatic._faults import choose_fault_orders
 from sksignal.automatic._recipe import choose_regressor_features, choose_window
 from sksignal.utils import LabelsLike, Seed, SignalsLike, check_fraction
 
@@ -33,8 +34,8 @@ class SignalRegressor(RegressorMixin, AutomaticModel):
         In Hz, for bare arrays. Recordings may have any rates: the model learns at the
         lowest, resamples faster ones, and refuses slower ones.
     fault_orders : dict or sequence of float, optional
-        A bearing's fault orders, as :func:`bearing_orders` gives them. The recordings
-        need an ``rpm`` condition.
+        A bearing's fault orders, as :func:`bearing_orders` gives them. By default, the
+        recordings' own. They need an ``rpm`` condition.
     window_length : int, optional
         In samples. By default, a whole cycle or up to half of a steady recording.
         No recording may be shorter.
@@ -101,11 +102,10 @@ class SignalRegressor(RegressorMixin, AutomaticModel):
                 "SignalRegressor requires y to be passed, but the target y is None."
             )
         survey = self._survey(X, y, conditions=self.conditions, is_quantity=True)
-        window = choose_window(
-            survey, self.window_length, self.fault_orders is not None
-        )
+        orders = choose_fault_orders(survey, self.fault_orders, self.window_length)
+        window = choose_window(survey, self.window_length, orders is not None)
         window.set_params(label="last")
-        families = choose_regressor_features(survey, window, self.fault_orders)
+        families = choose_regressor_features(survey, window, orders)
         model = FamilyRegressor(
             families,
             survey.varying,

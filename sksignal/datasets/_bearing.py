@@ -93,7 +93,7 @@ def make_bearing(
 
     recordings, rows = [], []
     for number, state in enumerate(np.repeat(states, n_parts)):
-        part = _Part.draw(state, severity, slip, rng)
+        part = Bearing.draw(state, severity, slip, rng)
         for speed in rpm:
             recordings.append(
                 Recording(
@@ -116,7 +116,7 @@ def make_bearing(
 
 
 @dataclass
-class _Part:
+class Bearing:
     """One bearing in its housing."""
 
     state: str
@@ -130,7 +130,7 @@ class _Part:
     @classmethod
     def draw(
         cls, state: str, severity: float, slip: float, rng: np.random.RandomState
-    ) -> "_Part":
+    ) -> "Bearing":
         omega = 2 * np.pi * rng.uniform([700, 2200], [1800, 4800]) / SAMPLING_RATE
         damping = rng.uniform(0.03, 0.08, 2)
         phases = np.exp(2j * np.pi * rng.uniform(size=4))

@@ -1,24 +1,36 @@
-"""A relative index of service life from the spread of the spectral peaks."""
+"""A relative index of service life, from the spectrum's departure from health."""
 
 from typing import Any, Self
 
 import numpy as np
 
+from sksignal.automatic import Neighbours
 from sksignal.core import SignalStep
+from sksignal.dsp import finite_log
 from sksignal.exceptions import DataWarning, warn
-from sksignal.features import PeakGaussianFeatures
+from sksignal.features import FFTBandMean, PeakGaussianFeatures
 from sksignal.utils import Channels, SignalsLike
+
+MAD_TO_STD = 1.4826
+MIN_RECORDINGS, MAX_RECORDINGS = 8, 2000
+N_BANDS = 128
 
 
 class ServiceLifeEstimator(SignalStep):
-    """Compare the spread of a part's spectral peaks with that of healthy parts.
+    """An index that is 1 for a healthy part, and falls as its spectrum departs.
 
-    The index is the spread of a Gaussian through the peaks, over the median spread of
-    the healthy recordings seen in ``fit``, averaged over the channels. The median one
-    gives 1, and the cantilever-beam paper reads 0.5 as half the life. It is a
-    relative index, never a time. It exceeds 1 where damage widens the spectrum, and
-    scatters widely where the peaks form no single hump. So check on parts of known
-    state, at one length of recording, that it falls with damage on your rig.
+    It is the lower of two measures:
+
+    - The cantilever-beam paper's: the spread of a Gaussian through the spectral peaks,
+      against its healthy median. The smaller is divided by the larger, and the channels
+      are averaged. A difference within the scatter of the healthy recordings counts as
+      none. The paper reads 0.5 as half the life.
+    - With eight healthy recordings or more: the usual distance between their band
+      levels, over the distance from the new recording to the nearest of them. This one
+      also sees a change of level, or a resonance that has moved.
+
+    The index is never a time. For remaining life in hours or cycles use
+    :class:`SignalRegressor`, and for an alarm :class:`SignalDetector`.
 
     Parameters
     ----------
@@ -29,13 +41,23 @@ class ServiceLifeEstimator(SignalStep):
     sampling_rate : float, optional
     channels : list of int or str, optional
         All as in :class:`PeakGaussianFeatures`.
+    paper_index : bool, default=False
+        Return the paper's ratio alone: the spread over the healthy median. It exceeds 1
+        where damage widens the spectrum.
 
     Attributes
     ----------
     features_ : PeakGaussianFeatures
     reference_spread_ : ndarray of shape (n_channels,)
         The median spread of the healthy recordings. A constant channel has 0, and is
-        left out of the index.
+        left out.
+    scatter_ : ndarray of shape (n_channels,)
+        The robust standard deviation of the logarithm of their spreads.
+    bands_ : FFTBandMean or None
+    neighbours_ : Neighbours or None
+        The healthy band levels.
+    usual_distance_ : float
+        Nine in ten healthy recordings lie this near to the others.
 
     Examples
     --------
@@ -57,6 +79,7 @@ class ServiceLifeEstimator(SignalStep):
         window: Any = None,
         sampling_rate: float | None = None,
         channels: Channels = None,
+        paper_index: bool = False,
     ) -> None:
         self.n_peaks = n_peaks
         self.separation = separation
@@ -64,12 +87,15 @@ class ServiceLifeEstimator(SignalStep):
         self.window = window
         self.sampling_rate = sampling_rate
         self.channels = channels
+        self.paper_index = paper_index
 
     def fit(self, X: SignalsLike, y: Any = None) -> Self:
         """Learn the reference from healthy recordings only; ``y`` is ignored."""
-        self._check_input(X, reset=True)
-        features = PeakGaussianFeatures(**self.get_params())
-        spreads = features.set_output(transform="default").fit_transform(X)[:, 2::3]
+        windows = self._check_input(X, reset=True)
+        options = self.get_params()
+        del options["paper_index"]
+        features = PeakGaussianFeatures(**options).set_output(transform="default")
+        spreads = features.fit_transform(X)[:, 2::3]
         reference = np.median(spreads, axis=0)
         if not reference.any():
             raise ValueError(
@@ -77,13 +103,29 @@ class ServiceLifeEstimator(SignalStep):
                 "compare with. Fit on recordings of vibrating parts."
             )
         self.features_, self.reference_spread_ = features, reference
+        logs = finite_log(spreads) - finite_log(reference)
+        self.scatter_ = MAD_TO_STD * np.median(np.abs(logs), axis=0)
+        self.bands_, self.neighbours_, self.usual_distance_ = None, None, 0.0
+        if len(spreads) >= MIN_RECORDINGS and not self.paper_index:
+            n_bands = np.clip(windows.lengths.min() // 4, 1, N_BANDS)
+            bands = FFTBandMean(
+                n_bands, window=self.window, log=True, channels=self.channels
+            )
+            self.bands_ = bands.set_output(transform="default")
+            levels = bands.fit_transform(X)[:: 1 + len(spreads) // MAX_RECORDINGS]
+            self.neighbours_ = Neighbours().fit(levels)
+            # Each is its own nearest.
+            squares = self.neighbours_.nearest(levels, 2)[0].max(axis=1)
+            self.usual_distance_ = float(np.sqrt(np.quantile(squares, 0.9)))
         return self
 
     def predict(self, X: SignalsLike) -> np.ndarray:
         """Return the index of each recording, of shape (n_recordings,)."""
         self._check_input(X, reset=False)
-        spreads = self.features_.transform(X)[:, 2::3]
-        is_live = self.reference_spread_ > 0
+        spreads, is_live = (
+            self.features_.transform(X)[:, 2::3],
+            self.reference_spread_ > 0,
+        )
         ratios = spreads[:, is_live] / self.reference_spread_[is_live]
         for row in np.flatnonzero(~ratios.all(axis=1))[:1]:
             warn(
@@ -91,4 +133,17 @@ class ServiceLifeEstimator(SignalStep):
                 "With none left, the index is 0. Check the sensor.",
                 DataWarning,
             )
-        return ratios.sum(axis=1) / np.count_nonzero(ratios, axis=1).clip(1)
+        if not self.paper_index:
+            logs, scatter = np.abs(finite_log(ratios)), self.scatter_[is_live] + 1e-9
+            # From nothing at two standard deviations to all of it at three.
+            shares = np.clip(logs / scatter - 2, 0, 1)
+            ratios = np.where(ratios > 0, np.exp(-shares * logs), 0)
+        index = ratios.sum(axis=1) / np.count_nonzero(ratios, axis=1).clip(1)
+        return np.minimum(index, self._nearness(X))
+
+    def _nearness(self, X: SignalsLike) -> np.ndarray | float:
+        # Copies of one recording show no scatter to measure by.
+        if not (self.bands_ and self.neighbours_ and self.usual_distance_ > 0.01):
+            return np.inf
+        squares = self.neighbours_.nearest(self.bands_.transform(X), 1)[0][:, 0]
+        return self.usual_distance_ / np.sqrt(squares + 1e-12)

@@ -78,7 +78,8 @@ def beam_service_life(channel: int = 1) -> SignalPipeline:
     """
     d1 = N_BANDS * check_count(channel, "channel", minimum=0)
     # The whole signal keeps the line spacing of the analyser, as the paper's peaks do.
-    return make_pipeline(*_haar_bands(length=None), ServiceLifeEstimator(channels=[d1]))
+    index = ServiceLifeEstimator(channels=[d1], paper_index=True)
+    return make_pipeline(*_haar_bands(length=None), index)
 
 
 def _haar_bands(length: int | None) -> list[BaseEstimator]:

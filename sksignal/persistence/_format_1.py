@@ -84,6 +84,10 @@ MIGRATIONS: dict[str, list[Step]] = {
     ],
     "GeneticNeuroFuzzyClassifier": [add_fitted(min_score_=-9.0)],
     "SignalClassifier": [convert_members, check_speeds, add(speed_tolerance=0.0)],
+    "ServiceLifeEstimator": [
+        add(paper_index=True),
+        add_fitted(scatter_=None, bands_=None, neighbours_=None, usual_distance_=0.0),
+    ],
     "SlidingWindow": [add(cover=False)],
     "Envelope": [add_fitted(handicaps_=0.0)],
     "ShallowNetwork": [add(min_gradient=0.0)],
