@@ -28,7 +28,7 @@ first_days = watched.data[: (age < FIRST_HOURS).sum()]
 detector = ss.SignalDetector(conditions=["rpm"]).fit(first_days)
 alarms = ss.diagnose(detector, watched.data)
 # Three in a row, as one healthy recording in a hundred may be called abnormal.
-alarm = ((alarms.label == "abnormal").rolling(3).sum() == 3).idxmax()
+alarm = np.flatnonzero((alarms.label == "abnormal").rolling(3).sum() == 3)[0]
 onset = age[watched.metadata.severity > 0].min()
 print(f"The defect forms at {onset:.0f} h, and the alarm comes at {age[alarm]:.0f} h.")
 print(alarms.reason[alarm])

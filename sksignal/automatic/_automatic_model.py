@@ -76,6 +76,9 @@ class AutomaticModel(SignalStep):
         steps = [*head, ("window", window), ("ensemble", ensemble)]
         self.pipeline_ = SignalPipeline(steps, pooling=pooling).fit(X, y, groups=groups)
         self.window_length_ = window.length
+        if checks := self.pipeline_.checks_:
+            for name in survey.ignored:  # a new value of these is no cause for doubt
+                checks.condition_ranges_.pop(name, None)
 
     def _pipeline_for(self, X: SignalsLike) -> SignalPipeline:
         check_is_fitted(self, "pipeline_")

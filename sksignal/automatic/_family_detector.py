@@ -109,7 +109,8 @@ class FamilyDetector(OutlierMixin, FamilyModel):
                     for family in ranked
                     if own[family] >= min(own[ranked[0]], limit)
                 ]
-                reasons[row] = f"Compared with healthy data, {'; '.join(moved)}."
+                words = "; ".join(text for _, text in sorted(moved, reverse=True))
+                reasons[row] = f"Compared with healthy data, {words}."
             found.append(reasons)
         return np.concatenate(found)
 

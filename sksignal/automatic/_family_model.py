@@ -64,8 +64,8 @@ class FamilyModel(SignalStep):
         table: np.ndarray,
         windows: WindowArray,
         row: int,
-    ) -> str:
-        """Say which of a family's features moved most in one window, and how far."""
+    ) -> tuple[float, str]:
+        """Return how far a family's features moved in one window, and say which."""
         window = windows.take([row])
         column, change, size = known.greatest_change(table[[row]], window)
         name = self.transformers_[family].get_feature_names_out()[column]
@@ -74,4 +74,4 @@ class FamilyModel(SignalStep):
         )
         rpm = abs(window.condition("rpm")[0]) if "rpm" in conditions else None
         words = change_in_words(f"{family}__{name}", change, rpm)
-        return f"{words} ({size:.1f} standard deviations)"
+        return size, f"{words} ({size:.1f} standard deviations)"

@@ -67,7 +67,7 @@ class FamilyRegressor(RegressorMixin, FamilyModel):
     def fit(self, X: SignalsLike, y: Any, groups: Any = None) -> Self:
         """Learn from windows, with a value and a group for each."""
         windows, rows, groups = self._training_windows(X, groups, MAX_WINDOWS)
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float)[rows]
+        y = _numbers(y)[rows]
         self.mean_, self.range_ = float(y.mean()), np.array([y.min(), y.max()])
         rng = check_random_state(self.random_state)
         steps = {name: seeded(step, rng) for name, step in self.families.items()}
@@ -116,7 +116,7 @@ class FamilyRegressor(RegressorMixin, FamilyModel):
             for row in np.flatnonzero(
                 self.familiar_.scores(table, batch) > self.doubt_level_
             ):
-                moved = self._moved(WATCHED, self.familiar_, table, batch, row)
+                _, moved = self._moved(WATCHED, self.familiar_, table, batch, row)
                 doubts[row] = f"The signal is unlike the training data: {moved}."
             found.append(doubts)
         return np.concatenate(found)
@@ -168,3 +168,14 @@ class FamilyRegressor(RegressorMixin, FamilyModel):
     def _combined(self, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
         shifts = (columns.clip(*self.range_) - self.mean_) @ weights
         return (self.mean_ + shifts).clip(*self.range_)
+
+
+def _numbers(y: Any) -> np.ndarray:
+    y = column_or_1d(y, warn=True)
+    try:
+        return check_array(y, ensure_2d=False, dtype=float, input_name="y")
+    except ValueError as error:
+        raise ValueError(
+            f"SignalRegressor needs numbers in y, all finite ({error}). For named "
+            "states, use SignalClassifier."
+        ) from error

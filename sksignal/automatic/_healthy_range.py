@@ -10,8 +10,9 @@ from sksignal.features import ConditionNormalizer
 MAX_COLUMNS = 1024
 LEAST_ERROR = 0.02  # of a column's spread
 MANY_RECORDINGS = 8  # from which the held-out ones show how far a column drifts
+EXTRAPOLATION = 2.0  # of the range: a held-out speed may lie far beyond the others
 SAME = 1e-3  # of a column's spread: rounding error
-SOFT_LIMIT = 10.0  # usual errors, past which a column counts by its logarithm
+SOFT_LIMIT = 20.0  # usual errors, past which a column counts by its logarithm
 
 
 class HealthyRange(Estimator):
@@ -34,7 +35,7 @@ class HealthyRange(Estimator):
         The usual size of each column's residual in a new healthy window.
     held_out_scores_ : ndarray of shape (n_rows,)
     level_, scatter_ : float
-        The mean and the standard deviation of such a window's log distance.
+        The mean and the standard deviation of such a window's distance.
     """
 
     def __init__(self, conditions: list[str]) -> None:
@@ -50,23 +51,23 @@ class HealthyRange(Estimator):
             trials, key=lambda trial: np.log(np.abs(trial[0]).mean(0) + 1e-30).mean()
         )
         self._fit_rows(table, windows)
-        self.errors_, logs = self._usual(residuals), np.empty(len(table))
+        self.errors_, found = self._usual(residuals), np.empty(len(table))
         for fold in np.unique(folds):
             errors = self._usual(residuals[folds != fold])
-            logs[folds == fold] = _log_distances(residuals[folds == fold] / errors)
-        self.level_, self.scatter_ = float(logs.mean()), float(logs.std() + 1e-3)
-        self.held_out_scores_ = (logs - self.level_) / self.scatter_
+            found[folds == fold] = _distances(residuals[folds == fold] / errors)
+        self.level_, self.scatter_ = float(found.mean()), float(found.std() + 3e-4)
+        self.held_out_scores_ = (found - self.level_) / self.scatter_
         return self.held_out_scores_
 
     def scores(self, table: np.ndarray, windows: WindowArray) -> np.ndarray:
-        """Return each row's log distance, in standard deviations above the usual."""
+        """Return each row's distance, in standard deviations above the usual."""
         table, known = self._detrended(table, windows), self.neighbours_
         squares, nearest = known.nearest(table)
-        logs = _log_distances(known.residuals(table, nearest) / self.errors_)
+        found = _distances(known.residuals(table, nearest) / self.errors_)
         # A training window would explain itself, and look far better than a new one.
         twins = nearest[np.arange(len(table)), squares.argmin(axis=1)]
         is_known = np.abs(known.standardise(table) - known.rows_[twins]).max(1) < SAME
-        scores = (logs - self.level_) / self.scatter_
+        scores = (found - self.level_) / self.scatter_
         return np.where(is_known, self.held_out_scores_[twins], scores)
 
     def greatest_change(
@@ -100,7 +101,9 @@ class HealthyRange(Estimator):
     def _fit_rows(self, table: np.ndarray, windows: WindowArray) -> None:
         self.trend_ = None
         if self.conditions:
-            trend = ConditionNormalizer(None, conditions=self.conditions)
+            trend = ConditionNormalizer(
+                None, conditions=self.conditions, extrapolation=EXTRAPOLATION
+            )
             self.trend_ = trend._fit_table(table[:, self.columns_], windows)
         table = self._detrended(table, windows)
         self.drift_ = _drift(table, windows)
@@ -131,7 +134,10 @@ def _drift(table: np.ndarray, windows: WindowArray) -> np.ndarray:
     return np.clip(table.var(axis=0) / np.where(local > 0, local, 1), 1, 10) ** 2
 
 
-def _log_distances(scores: np.ndarray) -> np.ndarray:
-    """Take fourth powers, so that a few columns that moved count among many."""
+def _distances(scores: np.ndarray) -> np.ndarray:
+    """Return a root of each row's 4-norm, which healthy rows scatter about evenly.
+
+    Fourth powers let a few columns that moved count among many that did not.
+    """
     squares = (SOFT_LIMIT * np.arcsinh(scores / SOFT_LIMIT)) ** 2
-    return np.log(np.vecdot(squares, squares) / scores.shape[1] + 1e-8) / 2
+    return np.cbrt((np.vecdot(squares, squares) / scores.shape[1]) ** 0.25)

@@ -105,7 +105,9 @@ def choose_regressor_features(
 ) -> dict[str, Any]:
     """Return the families from which to predict a quantity."""
     steps = _bare(choose_features(survey, window, fault_orders))
-    return steps | {"trend": TrendFeatures()}
+    # In a steady vibration, the mean tells only which sensor it is.
+    is_steady = not (survey.is_cycle or survey.has_sample_labels)
+    return steps if is_steady else steps | {"trend": TrendFeatures()}
 
 
 def choose_members(family: str, n_trees: int) -> list:

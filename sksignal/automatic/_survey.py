@@ -34,6 +34,8 @@ class Survey:
         The conditions that all recordings have, and that are not constant.
     incomplete : dict
         The conditions that only some recordings have, each with one that lacks it.
+    ignored : set of str
+        The conditions that the model may not use.
     rpm : ndarray
         Each recording's mean speed, or nothing unless all have one.
     turns : ndarray
@@ -65,11 +67,13 @@ class Survey:
         rate = recordings.sampling_rate
         self.rpm = rpm = np.abs(self._means.get("rpm", []))
         self.turns = rpm[rpm > 0] / 60 / rate if rate else np.empty(0)
+        self.ignored: set[str] = set()
         if conditions is not None:
             wanted = [conditions] if isinstance(conditions, str) else conditions
             keys = map(condition_key, wanted)
             names = [check_choice(key, "Each of conditions", names) for key in keys]
             self._means = {name: self._means[name] for name in names}
+            self.ignored = set(recordings.condition_names) - set(names)
         self.varying = [
             name
             for name, means in self._means.items()

@@ -14,7 +14,8 @@ def upper_limit(values: np.ndarray, groups: np.ndarray, rate: float) -> float:
     """
     n = independent_count(values, groups)
     seen = max(rate, min(2 / (n + 1), TAIL))
-    limit = np.quantile(values, 1 - seen, method="weibull")
+    # The new value is one more among the n, and on average halfway to the next.
+    limit = np.quantile(values, min((1 - seen) * (1 + 0.5 / n), 1), method="hazen")
     k = 1 + TAIL * n
     return float(limit + tail_scale(values) * k * ((seen / rate) ** (1 / k) - 1))
 

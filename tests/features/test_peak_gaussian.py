@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from beam_peaks import HOLE, NOTCH, SOUND
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -7,17 +8,6 @@ from scipy.optimize import least_squares
 from scipy.signal import argrelmax
 
 from sksignal import PeakGaussianFeatures
-
-# The beam paper's Table 2, as {Hz: height}.
-SOUND = {88: 0.7087, 152: 0.7103, 168: 0.3282, 184: 1.1536, 200: 0.352, 216: 0.3817,
-         240: 0.3944, 272: 0.4485, 304: 0.7311, 320: 0.6435, 352: 2.0706, 376: 0.6623,
-         408: 1.2433, 432: 0.6496}  # fmt: skip
-NOTCH = {200: 1.103, 264: 2.1811, 288: 3.8252, 320: 4.4374, 336: 6.7815, 360: 5.8888,
-         408: 2.3726, 456: 5.9485, 480: 14.8526, 512: 7.2285, 536: 3.7952, 568: 1.8869,
-         592: 2.6992, 616: 2.188}  # fmt: skip
-HOLE = {160: 0.9002, 184: 0.9962, 200: 1.0573, 216: 1.1949, 256: 1.7181, 280: 1.6665,
-        344: 5.6142, 360: 8.018, 448: 17.1519, 480: 3.6356, 520: 2.5063, 544: 2.9762,
-        576: 2.5135, 616: 2.5581}  # fmt: skip
 
 
 def fit(peaks, n_samples=400, offset=0, **options):

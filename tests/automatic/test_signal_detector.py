@@ -1,0 +1,146 @@
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from sksignal import (
+    Recording,
+    SignalDetector,
+    StreamMonitor,
+    diagnose,
+    load_model,
+    predict_windows,
+    save_model,
+)
+
+RATE = 1000
+
+
+def noise(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+def recording(x, **known):
+    return Recording(x, sampling_rate=RATE, channel_names=["housing"], **known)
+
+
+def tone(n, hz=170):
+    return np.sin(2 * np.pi * hz * np.arange(n) / RATE)
+
+
+@pytest.fixture(scope="module")
+def detector():
+    """Fitted on one long recording."""
+    model = SignalDetector(false_alarm_rate=0.05, window_length=200)
+    return model.fit([recording(noise(60_000))])
+
+
+def test_the_rate_holds_for_windows_and_for_long_recordings(detector):
+    [windows] = predict_windows(detector, [recording(noise(200_000, seed=1))])
+    assert 0.015 < np.mean(windows < 0) < 0.08
+    long = detector.predict(list(map(recording, noise(100, 4000, seed=2))))
+    assert np.mean(long < 0) <= 0.1
+
+
+def test_a_brief_fault_in_a_long_recording_is_found_and_named(detector):
+    x = noise(20_000, seed=1)
+    x[7000:7200] += 3 * tone(200)
+    [verdict] = diagnose(detector, [recording(x)]).itertuples()
+    assert (verdict.status, verdict.label) == ("ok", "abnormal")
+    pattern = r"housing: level from (\d+) to (\d+) Hz is up by a factor of \d"
+    low, high = map(int, re.search(pattern, verdict.reason).groups())
+    assert low <= 170 <= high
+
+
+def test_a_quieter_machine_is_said_to_be_down(detector):
+    [reason] = detector.reasons([recording(noise(200, seed=1) / 4)])
+    factor = re.search(r"standard deviation is down by a factor of ([\d.]+)", reason)
+    assert 3.3 < float(factor[1]) < 4.8
+
+
+def test_a_saved_model_streams_with_the_same_threshold(detector, tmp_path):
+    save_model(detector, tmp_path / "detector.skops")
+    x = noise(2000, seed=1) + np.r_[np.zeros(1000), 3 * tone(1000)]
+    answers = StreamMonitor(load_model(tmp_path / "detector.skops")).push(x)
+    alone = detector.decision_function(list(map(recording, x.reshape(10, 200))))
+    assert_allclose(answers.score, alone, atol=1e-3)
+    assert_array_equal(answers.label[5:], -1)
+    assert answers.reason.iloc[-1].startswith("Compared with healthy data, housing")
+
+
+def test_training_recordings_score_as_new_ones_do():
+    model = SignalDetector().fit(noise(100, 64))
+    known, new = (model.score_samples(noise(100, 64, seed=s)) for s in (0, 1))
+    assert abs(np.median(known) - np.median(new)) < 0.5
+
+
+def runs(speeds, gain=1, seed=0, age=0):
+    return [
+        recording(gain * rpm**2 * x, conditions={"rpm": rpm, "age": age + i})
+        for i, (rpm, x) in enumerate(
+            zip(speeds, noise(len(speeds), 256, seed=seed), strict=True)
+        )
+    ]
+
+
+def test_three_speeds_tell_what_is_normal_at_a_fourth():
+    model = SignalDetector(conditions="rpm").fit(runs(np.tile([600, 900, 1800], 10)))
+    normal = diagnose(model, runs([1200] * 10, seed=1, age=1000))
+    assert set(normal.label) == {"normal"}
+    # That level would be healthy at a higher speed.
+    assert_array_equal(model.predict(runs([1200] * 10, gain=2, seed=2)), -1)
+
+
+def test_groups_make_room_for_a_new_machine():
+    gains = np.exp(0.5 * noise(40, 1, 1))
+    X = gains * noise(40, 8, 256, seed=1)
+    order = np.random.default_rng(0).permutation(48)
+    known, machine = X[:6].reshape(48, -1)[order], order // 8
+    new = X[6:].reshape(-1, 256)
+    alarms = [
+        np.mean(
+            SignalDetector(false_alarm_rate=0.05).fit(known, groups=g).predict(new) < 0
+        )
+        for g in (machine, None)
+    ]
+    assert alarms[0] < 0.1 < alarms[1]
+
+
+def test_a_temperature_that_keeps_rising_is_no_alarm_but_a_flow_that_drops_is():
+    x = noise(2, 1200) * [[0.05], [1]] + [np.linspace(20, 26, 1200), np.zeros(1200)]
+    x[1, 900:] -= 5
+    model = SignalDetector().fit([x[:, :400]])
+    before, after = predict_windows(model, [x[:, 400:900], x[:, 900:]])
+    assert np.mean(before < 0) < 0.1
+    assert np.mean(after < 0) > 0.9
+
+
+def test_a_broken_relation_between_channels_is_found():
+    command = noise(60, 100)
+    X = np.stack(
+        [command, np.roll(command, 2, axis=1) + 0.1 * noise(60, 100, seed=1)], 1
+    )
+    model = SignalDetector().fit(X[:50])
+    X[50:, 1] = X[50:, 1][::-1]
+    assert_array_equal(model.predict(X[50:]), -1)
+
+
+def test_a_channel_that_was_constant_may_not_move():
+    X = noise(30, 2, 64) * [[1], [0]] + [[0], [5]]
+    model = SignalDetector().fit(X[:29])
+    assert model.predict([X[29], X[29] + [[0], [1]]]).tolist() == [1, -1]
+
+
+@pytest.mark.parametrize(
+    ("options", "n", "message"),
+    [
+        ({"false_alarm_rate": 5}, 10, "is a fraction"),
+        ({"false_alarm_rate": 0}, 10, "positive number"),
+        ({"conditions": "load"}, 10, r"one of \['rpm', 'age'\], not 'load'"),
+        ({"window_length": 256}, 2, "too few windows"),
+    ],
+)
+def test_bad_input_is_explained(options, n, message):
+    with pytest.raises(ValueError, match=message):
+        SignalDetector(**options).fit(runs([900] * n))
