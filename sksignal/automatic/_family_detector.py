@@ -9,7 +9,7 @@ from sklearn.base import OutlierMixin, clone
 from sksignal.automatic._family_model import FamilyModel
 from sksignal.automatic._healthy_range import HealthyRange
 from sksignal.automatic._held_out import HeldOut
-from sksignal.automatic._survey import Survey
+from sksignal.automatic._survey import N_LEVELS, Survey
 from sksignal.automatic._thresholds import likeness, tail_scale, upper_limit
 from sksignal.core import WindowArray
 from sksignal.pipeline import WINDOW_COUNTS
@@ -17,6 +17,7 @@ from sksignal.utils import SignalsLike, one_blas_thread
 
 MAX_WINDOWS = 2000  # that are kept, and that new ones are compared with
 N_REASONS = 3
+NOTABLE = 2.5  # the score from which a family is named beside the one that leads
 
 
 class FamilyDetector(OutlierMixin, FamilyModel):
@@ -37,8 +38,13 @@ class FamilyDetector(OutlierMixin, FamilyModel):
     ranges_ : dict of HealthyRange
     offset_ : float
         The score under which a window is abnormal.
+    points_ : ndarray of shape (n_points, n_conditions)
+        The operating points in training.
+    new_point_ranges_, new_point_offset_
+        As learned with operating points held out, if there were no groups. They give a
+        window more room at a point that is new, and only there.
     alarm_levels_ : ndarray
-        How far that moves for the worst of 1, 2, 4, ... windows.
+        How far the offset moves for the worst of 1, 2, 4, ... windows.
     """
 
     def __init__(
@@ -57,21 +63,20 @@ class FamilyDetector(OutlierMixin, FamilyModel):
     def fit(self, X: SignalsLike, y: Any = None, groups: Any = None) -> Self:
         """Learn from healthy windows, with a group for each."""
         windows, _, groups = self._training_windows(X, groups, MAX_WINDOWS)
-        ways = [HeldOut(windows, groups)]
-        # Without groups, a new recording may be new in time or in its conditions.
+        self.transformers_ = {name: clone(step) for name, step in self.families.items()}
+        steps = self.transformers_.items()
+        tables = {name: np.asarray(step.fit_transform(windows)) for name, step in steps}
+        self.ranges_, scores, limit = self._learn(tables, HeldOut(windows, groups))
+        self.offset_ = -limit
+
+        self.new_point_ranges_, self.new_point_offset_ = {}, self.offset_
+        self.points_ = self._points(windows)
         if groups is None and self.conditions:
             points = Survey(windows, conditions=self.conditions).operating_points()
-            ways += [] if points is None else [HeldOut(windows, points)]
-
-        self.transformers_, self.ranges_, by_family = {}, {}, []
-        for name, transformer in self.families.items():
-            self.transformers_[name] = clone(transformer)
-            table = np.asarray(self.transformers_[name].fit_transform(windows))
-            self.ranges_[name] = HealthyRange(self.conditions)
-            with one_blas_thread():
-                by_family.append(self.ranges_[name].fit_scores(table, windows, ways))
-        scores, rate = logsumexp(by_family, axis=0), self.false_alarm_rate
-        self.offset_ = -max(upper_limit(scores, way.groups, rate) for way in ways)
+            if points is not None:
+                way = HeldOut(windows, points)
+                self.new_point_ranges_, _, limit = self._learn(tables, way)
+                self.new_point_offset_ = -limit
         # Only what varies within a recording gives its windows several chances.
         own_share = 1 - likeness(scores, windows.recording)
         growth = tail_scale(scores) * np.sqrt(own_share)
@@ -107,14 +112,36 @@ class FamilyDetector(OutlierMixin, FamilyModel):
                         family, self.ranges_[family], tables[family], batch, row
                     )
                     for family in ranked
-                    if own[family] >= min(own[ranked[0]], limit)
+                    if own[family] >= min(own[ranked[0]], NOTABLE)
                 ]
                 words = "; ".join(text for _, text in sorted(moved, reverse=True))
                 reasons[row] = f"Compared with healthy data, {words}."
             found.append(reasons)
         return np.concatenate(found)
 
+    def _learn(
+        self, tables: dict[str, np.ndarray], way: HeldOut
+    ) -> tuple[dict[str, HealthyRange], np.ndarray, float]:
+        """Return each family's range, the held-out scores and their limit."""
+        ranges = {name: HealthyRange(self.conditions) for name in tables}
+        with one_blas_thread():
+            found = [ranges[f].fit_scores(tables[f], way.windows, way) for f in tables]
+        scores = logsumexp(found, axis=0)
+        return ranges, scores, upper_limit(scores, way.groups, self.false_alarm_rate)
+
     def _scores(self, tables: dict, windows: WindowArray) -> dict[str, np.ndarray]:
-        return {
-            f: known.scores(tables[f], windows) for f, known in self.ranges_.items()
-        }
+        scores = {f: self.ranges_[f].scores(tables[f], windows) for f in tables}
+        if not self.new_point_ranges_:
+            return scores
+        gaps = np.abs(self._points(windows)[:, np.newaxis] - self.points_)
+        is_same = gaps <= np.ptp(self.points_, axis=0) / N_LEVELS
+        rows = np.flatnonzero(~is_same.all(axis=2).any(axis=1))
+        for family, known in self.new_point_ranges_.items() if len(rows) else ():
+            eased = known.scores(tables[family][rows], windows.take(rows))
+            eased += self.new_point_offset_ - self.offset_
+            scores[family][rows] = np.minimum(scores[family][rows], eased)
+        return scores
+
+    def _points(self, windows: WindowArray) -> np.ndarray:
+        values = [windows.condition(name) for name in self.conditions]
+        return np.reshape(values, (len(values), len(windows))).T

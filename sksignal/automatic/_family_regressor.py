@@ -92,7 +92,7 @@ class FamilyRegressor(RegressorMixin, FamilyModel):
             self.members_ = [(choices[i], self._member(inputs[i], y)) for i in kept]
             self.weights_ = np.concatenate([shares[index] for index in kept])
             self.familiar_ = HealthyRange(self.conditions)
-            scores = self.familiar_.fit_scores(tables[WATCHED], windows, [way])
+            scores = self.familiar_.fit_scores(tables[WATCHED], windows, way)
         self.doubt_level_ = upper_limit(scores, way.groups, DOUBT_RATE)
         used = {WATCHED}.union(*(names for names, _ in self.members_))
         self.transformers_ = {name: steps[name] for name in steps if name in used}

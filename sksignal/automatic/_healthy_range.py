@@ -10,7 +10,6 @@ from sksignal.features import ConditionNormalizer
 MAX_COLUMNS = 1024
 LEAST_ERROR = 0.02  # of a column's spread
 MANY_RECORDINGS = 8  # from which the held-out ones show how far a column drifts
-EXTRAPOLATION = 2.0  # of the range: a held-out speed may lie far beyond the others
 SAME = 1e-3  # of a column's spread: rounding error
 SOFT_LIMIT = 20.0  # usual errors, past which a column counts by its logarithm
 
@@ -42,14 +41,11 @@ class HealthyRange(Estimator):
         self.conditions = conditions
 
     def fit_scores(
-        self, table: np.ndarray, windows: WindowArray, ways: list[HeldOut]
+        self, table: np.ndarray, windows: WindowArray, way: HeldOut
     ) -> np.ndarray:
-        """Fit, and score each row as held out in the way that proves the hardest."""
+        """Fit, and return the score that each row gets when it is held out."""
         self.columns_ = spread_out(table.shape[1], MAX_COLUMNS)
-        trials = [(self._held_out(table, windows, way), way.folds) for way in ways]
-        residuals, folds = max(
-            trials, key=lambda trial: np.log(np.abs(trial[0]).mean(0) + 1e-30).mean()
-        )
+        residuals, folds = self._held_out(table, windows, way), way.folds
         self._fit_rows(table, windows)
         self.errors_, found = self._usual(residuals), np.empty(len(table))
         for fold in np.unique(folds):
@@ -81,11 +77,8 @@ class HealthyRange(Estimator):
         residuals = known.residuals(table, known.nearest(table)[1])[0]
         sizes = np.minimum(abs(changes), abs(residuals)) / self.errors_
         best = sizes.argmax()
-        return (
-            self.columns_[best],
-            changes[best],
-            abs(changes[best]) / self.errors_[best],
-        )
+        deviations = abs(changes[best]) / known.spread_[best] * self.drift_[best]
+        return self.columns_[best], changes[best], deviations
 
     def _held_out(
         self, table: np.ndarray, windows: WindowArray, way: HeldOut
@@ -101,9 +94,7 @@ class HealthyRange(Estimator):
     def _fit_rows(self, table: np.ndarray, windows: WindowArray) -> None:
         self.trend_ = None
         if self.conditions:
-            trend = ConditionNormalizer(
-                None, conditions=self.conditions, extrapolation=EXTRAPOLATION
-            )
+            trend = ConditionNormalizer(None, conditions=self.conditions)
             self.trend_ = trend._fit_table(table[:, self.columns_], windows)
         table = self._detrended(table, windows)
         self.drift_ = _drift(table, windows)

@@ -25,7 +25,7 @@ class SignalDetector(OutlierMixin, AutomaticModel):
     In each family, a window is compared with the nearest healthy windows. The family
     that is furthest from its usual distance leads the score, and a recording scores as
     its worst window does. The threshold is set on held-out data, and lies the further
-    out, the fewer independent groups there are.
+    out, the fewer independent groups there are. Under ten, the rate holds roughly.
 
     Parameters
     ----------

@@ -17,8 +17,8 @@ class SignalRegressor(RegressorMixin, AutomaticModel):
     """Predict a quantity, such as wear, pressure or remaining life, with an interval.
 
     The window and the families of features are those of :class:`SignalClassifier`, with
-    each channel's slope in a cycle besides. Conditions such as the age, the speed and the
-    load are inputs too. Kernel ridge regressions on these are weighted by how well they
+    each channel's slope in a cycle besides. Conditions such as age, speed and load
+    are inputs too. Kernel ridge regressions on these are weighted by how well they
     do on groups that they were not trained on, and their errors there give conformal
     prediction intervals.
 

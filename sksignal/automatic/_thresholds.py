@@ -3,6 +3,8 @@
 import numpy as np
 
 TAIL = 0.25  # the share of the values from which rarer ones are extrapolated
+NORMAL_EXCESS = 0.6  # standard deviations: the mean excess of that share, if normal
+DOUBTED_GROUPS = 2  # among few groups, a chance likeness hides how they can differ
 
 
 def upper_limit(values: np.ndarray, groups: np.ndarray, rate: float) -> float:
@@ -21,15 +23,20 @@ def upper_limit(values: np.ndarray, groups: np.ndarray, rate: float) -> float:
 
 
 def tail_scale(values: np.ndarray) -> float:
-    """Return the mean excess of the highest values."""
-    return float(np.maximum(values - np.quantile(values, 1 - TAIL), 0).mean() / TAIL)
+    """Return the mean excess of the highest values, but at least a normal tail's.
+
+    Where groups are few, the highest values all come from one, and lie too close.
+    """
+    excess = np.maximum(values - np.quantile(values, 1 - TAIL), 0).mean() / TAIL
+    return float(max(excess, NORMAL_EXCESS * values.std()))
 
 
 def independent_count(values: np.ndarray, groups: np.ndarray) -> float:
     """Return how many independent values would tell as much (Kish's design effect)."""
     sizes = np.unique(groups, return_counts=True)[1]
     usual_size = sizes @ sizes / len(values)
-    return len(values) / (1 + (usual_size - 1) * likeness(values, groups))
+    unlike = (1 - likeness(values, groups)) * max(1 - DOUBTED_GROUPS / len(sizes), 0)
+    return len(values) / (1 + (usual_size - 1) * (1 - unlike))
 
 
 def likeness(values: np.ndarray, groups: np.ndarray) -> float:

@@ -49,6 +49,7 @@ def test_a_brief_fault_in_a_long_recording_is_found_and_named(detector):
     [verdict] = diagnose(detector, [recording(x)]).itertuples()
     assert (verdict.status, verdict.label) == ("ok", "abnormal")
     pattern = r"housing: level from (\d+) to (\d+) Hz is up by a factor of \d"
+    assert re.search(pattern, verdict.reason), verdict.reason
     low, high = map(int, re.search(pattern, verdict.reason).groups())
     assert low <= 170 <= high
 
@@ -84,27 +85,32 @@ def runs(speeds, gain=1, seed=0, age=0):
     ]
 
 
-def test_three_speeds_tell_what_is_normal_at_a_fourth():
-    model = SignalDetector(conditions="rpm").fit(runs(np.tile([600, 900, 1800], 10)))
-    normal = diagnose(model, runs([1200] * 10, seed=1, age=1000))
+@pytest.mark.parametrize(
+    ("speeds", "rpm"), [([600, 900, 1800], 900), ([600, 800, 1000, 1400, 1800], 1200)]
+)
+def test_a_level_is_judged_by_its_speed(speeds, rpm):
+    model = SignalDetector(conditions="rpm").fit(runs(np.tile(speeds, 10)))
+    normal = diagnose(model, runs([rpm, 1200] * 5, seed=1, age=1000))
     assert set(normal.label) == {"normal"}
     # That level would be healthy at a higher speed.
-    assert_array_equal(model.predict(runs([1200] * 10, gain=2, seed=2)), -1)
+    assert_array_equal(model.predict(runs([rpm] * 10, gain=2, seed=2)), -1)
+
+
+def false_alarms_on_new_machines(seed, has_groups):
+    X = np.exp(0.5 * noise(32, 1, 1, seed=seed)) * noise(32, 5, 256, seed=seed + 99)
+    order = np.random.default_rng(seed).permutation(60)
+    model = SignalDetector(false_alarm_rate=0.05)
+    model.fit(X[:12].reshape(60, -1)[order], groups=order // 5 if has_groups else None)
+    return np.mean(model.predict(X[12:].reshape(-1, 256)) < 0)
 
 
 def test_groups_make_room_for_a_new_machine():
-    gains = np.exp(0.5 * noise(40, 1, 1))
-    X = gains * noise(40, 8, 256, seed=1)
-    order = np.random.default_rng(0).permutation(48)
-    known, machine = X[:6].reshape(48, -1)[order], order // 8
-    new = X[6:].reshape(-1, 256)
-    alarms = [
-        np.mean(
-            SignalDetector(false_alarm_rate=0.05).fit(known, groups=g).predict(new) < 0
-        )
-        for g in (machine, None)
-    ]
-    assert alarms[0] < 0.1 < alarms[1]
+    # The rate is a mean over the machines that one may happen to train on.
+    with_groups, without = (
+        np.mean([false_alarms_on_new_machines(seed, has_groups) for seed in range(8)])
+        for has_groups in (True, False)
+    )
+    assert with_groups < min(0.08, without)
 
 
 def test_a_temperature_that_keeps_rising_is_no_alarm_but_a_flow_that_drops_is():
