@@ -1,20 +1,18 @@
 """SignalDetector, SignalRegressor and ServiceLifeEstimator on real measurements.
 
-Name some of healthy, skab, quantities, life and speed to run only those.
+Name some of healthy, skab, quantities and life to run only those.
+``run.py monitoring`` times the models.
 """
 
 import sys
-import time
 
 import numpy as np
 import pandas as pd
 from real_data import data_dir, load_task, machine_recordings
-from sklearn.base import clone
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from sksignal import (
     ServiceLifeEstimator,
-    SignalClassifier,
     SignalDetector,
     SignalRegressor,
     predict_windows,
@@ -139,25 +137,7 @@ def life():
     print(pd.DataFrame(rows).describe().loc[["min", "50%", "max"]].round(2))
 
 
-def speed():
-    models = [m(random_state=0) for m in (SignalClassifier, SignalDetector)]
-    models.append(SignalRegressor(random_state=0))
-    seconds = {}
-    for name in "belt", "beam", "uestc", "accumulator":
-        task = load_task(name)
-        y, train = np.unique(task.target, return_inverse=True)[1], task.folds > 0
-        seconds[name] = {type(model).__name__: np.inf for model in models}
-        for model in map(clone, 2 * models):
-            start = time.process_time()
-            model.fit(pick(task.data, train), y[train], task.groups[train])
-            model.predict(pick(task.data, ~train))
-            key, spent = type(model).__name__, time.process_time() - start
-            seconds[name][key] = min(seconds[name][key], spent)
-    print("CPU seconds to fit and predict one fold, the better of two runs")
-    print(pd.DataFrame(seconds).round(2))
-
-
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (healthy, skab, quantities, life, speed)}
+    parts = {f.__name__: f for f in (healthy, skab, quantities, life)}
     for name in sys.argv[1:] or parts:
         parts[name]()
