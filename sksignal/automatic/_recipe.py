@@ -47,11 +47,11 @@ def choose_window(
             pieces = PIECES if survey.has_sample_labels else 2
             steady = np.clip(survey.span // pieces, *STEADY_LENGTHS)
             if has_faults:
-                resolving = next_fast_len(int(REVOLUTIONS / survey.turns.min()))
+                resolving = REVOLUTIONS / survey.turns.min()
                 steady = max(min(resolving, survey.span // 2), STEADY_LENGTHS[0])
-            length = int(min(steady, length))
+            length = min(next_fast_len(int(steady)), length)
     is_scarce = survey.span < PIECES * length
-    step = max(length // 3, 1) if is_scarce else length
+    step = -(-length // 3) if is_scarce else length
     return SlidingWindow(length, step, cover=True)
 
 

@@ -160,8 +160,9 @@ def _are_cycles(recordings: WindowArray) -> bool:
 
 def _profile(signals: np.ndarray) -> np.ndarray:
     """Return how each channel's mean and spread run over time, as unit vectors."""
-    segments = np.array_split(signals, N_SEGMENTS, axis=-1)
-    profile = np.transpose([np.r_[part.mean(-1), part.std(-1)] for part in segments])
+    width = signals.shape[-1] // N_SEGMENTS
+    segments = signals[:, : N_SEGMENTS * width].reshape(len(signals), N_SEGMENTS, width)
+    profile = np.r_[segments.mean(axis=-1), segments.std(axis=-1)]
     profile = profile - profile.mean(axis=-1, keepdims=True)
     size = np.linalg.norm(profile, axis=-1, keepdims=True)
     is_flat = size <= 1e-6 * np.tile(np.abs(signals).max(-1, keepdims=True), (2, 1))
