@@ -26,6 +26,8 @@ from sksignal.core import SequenceClassifier, WindowArray, Windows
 from sksignal.features import WaveformFeatures
 from sksignal.pipeline import pool_reasons
 from sksignal.utils import (
+    Seed,
+    SignalsLike,
     balance_weights,
     check_choices,
     check_count,
@@ -46,7 +48,8 @@ class FamilyEnsembleClassifier(SequenceClassifier):
     Each member scores groups that it was not trained on, and non-negative weights are
     fitted to those scores by log loss. So the weights both choose the members and
     calibrate the probabilities, in which all classes count as equally common. In a
-    single recording with a label per sample, each run of one label is a group.
+    single recording with a label per sample, each run of one label is a group. If no
+    group can be held out, recordings are, but they count as no more evidence.
 
     The probabilities fall toward even odds for a window that lies further out than the
     training data, and where few groups back them. After ``n`` groups of a class, the
@@ -95,7 +98,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
     validation_ : dict
         The columns ``family``, ``model``, ``score`` and ``weight``, with a row for
         every member that was tried. The score is the balanced accuracy per window in
-        the inner folds, or NaN if the groups allowed none.
+        the inner folds, or NaN if the recordings allowed none.
     feature_names_ : ndarray of shape (n_features,)
         The columns of the families in use, each as ``family__column``.
     feature_importances_ : ndarray of shape (n_features,)
@@ -127,7 +130,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         n_folds: int = 5,
         max_windows: int = 5000,
         sampling_rate: float | None = None,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.families = families
         self.preferred = preferred
@@ -164,6 +167,8 @@ class FamilyEnsembleClassifier(SequenceClassifier):
             members += [(name, seeded(classifier, rng)) for classifier in classifiers]
 
         folds = list(group_folds(codes, groups, n_folds, rng))
+        # With one group a class, recordings still show which families hold no signal.
+        folds = folds or list(group_folds(codes, windows.recording, n_folds, rng))
         prior = np.isin([name for name, _ in members], preferred)
         with one_blas_thread():
             weights, scales = self._validate(
@@ -187,7 +192,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         names = {k: _column_names(v, tables[k]) for k, v in transformers.items()}
         self.novelty_ = Novelty().fit(tables, codes, groups, names)
 
-    def doubts(self, X: Any) -> np.ndarray:
+    def doubts(self, X: SignalsLike) -> np.ndarray:
         """Return for each row why it is unlike its class in training, or else None."""
         doubts = self._proba_and_doubts(X)[1]
         return pool_reasons(doubts, X.recording) if isinstance(X, Windows) else doubts
@@ -245,7 +250,7 @@ class FamilyEnsembleClassifier(SequenceClassifier):
         return self._proba_and_doubts(windows, with_doubts=False)[0]
 
     def _proba_and_doubts(
-        self, X: Any, with_doubts: bool = True
+        self, X: SignalsLike, with_doubts: bool = True
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return both from one pass, which halves the time on a stream."""
         windows = self._check_input(X, reset=False)

@@ -11,7 +11,7 @@ from sksignal.automatic._automatic_model import AutomaticModel
 from sksignal.automatic._family_ensemble import FamilyEnsembleClassifier
 from sksignal.automatic._faults import choose_fault_orders
 from sksignal.automatic._recipe import choose_features, choose_members, choose_window
-from sksignal.utils import check_count, check_fraction
+from sksignal.utils import LabelsLike, Seed, SignalsLike, check_count, check_fraction
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,7 +101,7 @@ class SignalClassifier(ClassifierMixin, AutomaticModel):
         speed_tolerance: float = 0.07,
         window_length: int | None = None,
         n_estimators: int = 128,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.sampling_rate = sampling_rate
         self.fault_orders = fault_orders
@@ -110,7 +110,7 @@ class SignalClassifier(ClassifierMixin, AutomaticModel):
         self.n_estimators = n_estimators
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: SignalsLike, y: LabelsLike, groups: Any = None) -> Self:
         """Choose a pipeline for the recordings, and fit it.
 
         Parameters
@@ -119,10 +119,10 @@ class SignalClassifier(ClassifierMixin, AutomaticModel):
         y : array-like
             A label per recording, or an array per recording with a label per sample.
         groups : array-like of shape (n_recordings,), optional
-            What the model must carry over to, such as the part or the machine. Inner
-            folds never split a group. Without groups, and with ``fault_orders``, the
-            parts are guessed from the spectra. Otherwise a group is an operating point
-            if every class was recorded at three or more, or else a recording.
+            What the model must carry over to, such as the part or the machine. By
+            default, each recording's own ``group``. If there is none, the parts are
+            guessed from the spectra where there are fault orders. Otherwise a group is
+            an operating point if every class has three or more, or else a recording.
 
         Returns
         -------
@@ -155,15 +155,15 @@ class SignalClassifier(ClassifierMixin, AutomaticModel):
         self.rpm_range_ = np.array([rpm.min(), rpm.max()]) if len(rpm) else None
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: SignalsLike) -> np.ndarray:
         """Return the most probable class of each recording."""
         return self._pipeline_for(X).predict(X)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: SignalsLike) -> np.ndarray:
         """Return each class's probability, averaged over a recording's windows."""
         return self._pipeline_for(X).predict_proba(X)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: SignalsLike, y: LabelsLike, sample_weight: Any = None) -> float:
         """Return the accuracy per recording or, with labels per sample, per window."""
         return self._pipeline_for(X).score(X, y, sample_weight)
 

@@ -36,9 +36,18 @@ def test_groups_expose_a_family_that_only_knows_the_part():
 
 def test_without_folds_the_preferred_family_decides():
     X, y, _ = parts()
-    model = FamilyEnsembleClassifier(FAMILIES, preferred="fault").fit(X, y, groups=y)
+    model = FamilyEnsembleClassifier(FAMILIES, preferred="fault").fit(X[5:7], y[5:7])
     assert np.isnan(model.validation_["score"]).all()
     assert list(model.transformers_) == ["fault"]
+
+
+def test_one_group_still_shows_which_family_holds_no_signal():
+    X, y, _ = parts()
+    X[:, 1] = np.random.default_rng(1).normal(size=(len(y), 1))
+    model = FamilyEnsembleClassifier(FAMILIES, random_state=0).fit(X, y, groups=0 * y)
+    fault, noise = model.validation_["weight"]
+    assert model.validation_["score"][0] > 0.8
+    assert fault > 2 * noise
 
 
 def test_the_weights_are_those_that_drew_the_labels():
