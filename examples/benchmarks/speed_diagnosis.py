@@ -19,11 +19,13 @@ from sklearn.preprocessing import FunctionTransformer
 from sksignal import (
     ConditionNormalizer,
     ConvolutionFeatures,
+    CrossChannelFeatures,
     Envelope,
     FFTBandMean,
     IntervalFeatures,
     OrderFeatures,
     Recording,
+    SpectralShapeFeatures,
     WaveformFeatures,
 )
 
@@ -67,6 +69,34 @@ def numpy_waveform(X):
     return np.column_stack([mean, np.log(std), skewness, *np.log(ratios)])
 
 
+def numpy_spectral_shape(X):
+    n, z = X.shape[-1], (X - X.mean(axis=-1, keepdims=True)) / X.std(-1, keepdims=True)
+    power = np.abs(scipy.fft.rfft(z * get_window("hann", n))) ** 2
+    edges = (np.linspace(1, (n / 2) ** 0.5, 33)[1:-1] ** 2).astype(int)
+    bands = np.split(power, edges, axis=-1)
+    floor = np.transpose([np.log(band).mean(axis=-1) for band in bands])
+    means = np.transpose([band.mean(axis=-1) for band in bands])
+    columns = [floor - floor.mean(axis=-1, keepdims=True), np.log(means) - floor]
+    spectra = scipy.fft.rfft(z)[:, 1:]
+    for n_bands in 4, 16:
+        sizes = np.abs(scipy.fft.ifft(spectra.reshape(len(X), n_bands, -1)))
+        squares = sizes * sizes
+        mean = squares.mean(axis=-1)
+        ratios = (squares * squares).mean(axis=-1) / mean**2, sizes.mean(-1) / mean**0.5
+        columns += map(np.log, ratios)
+    return np.hstack(columns)
+
+
+def numpy_cross_channel(X):
+    i, j = np.triu_indices(X.shape[1], 1)
+    columns = [X.mean(axis=-1), np.log((X[:, i] - X[:, j]).std(axis=-1))]
+    for values in X, np.diff(X):
+        std = values.std(axis=-1, keepdims=True)
+        z = (values - values.mean(axis=-1, keepdims=True)) / std
+        columns += [np.log(std[..., 0]), (z @ z.mT)[:, i, j] / z.shape[-1]]
+    return np.hstack(columns)
+
+
 def numpy_detrended_bands(X, rpm):
     spectra = np.abs(scipy.fft.rfft(X))[:, 1:]
     bands = np.log(spectra.reshape(len(X), 32, -1).mean(axis=-1))
@@ -92,6 +122,7 @@ def cases() -> Iterator[Case]:
     orders = OrderFeatures(ORDERS, n_harmonics=3, rpm=1800, sampling_rate=RATE)
     yield from against(orders, X, "NumPy", numpy_orders)
     yield from against(WaveformFeatures(), X, "NumPy", numpy_waveform)
+    yield from against(SpectralShapeFeatures(), X, "NumPy", numpy_spectral_shape)
 
     rpm = rng.uniform(600, 1800, len(X))
     runs = [Recording(x, conditions={"rpm": r}) for x, r in zip(X, rpm, strict=True)]
@@ -105,6 +136,7 @@ def cases() -> Iterator[Case]:
         )
 
     cycles = rng.normal(size=(500, 4, 512))
+    yield from against(CrossChannelFeatures(), cycles, "NumPy", numpy_cross_channel)
     quant = QUANTTransformer().fit(cycles).transform
     yield from against(IntervalFeatures(), cycles, "aeon's QUANT", quant)
     rocket = MiniRocket(random_state=0).fit(cycles).transform

@@ -87,21 +87,24 @@ class SpectralShapeFeatures(FeatureTransformer):
         z = block.data - block.data[..., :1]
         z -= z.mean(axis=-1, keepdims=True)
         size = np.sqrt(np.vecdot(z, z))[..., np.newaxis]
-        z = (z / np.where(size > 0, size, 1)).astype(np.float32, copy=False)
+        z = np.multiply(z, 1 / np.where(size > 0, size, 1), out=np.empty_like(z, "f4"))
 
         def band_means(values: np.ndarray) -> np.ndarray:
             return np.add.reduceat(values, edges[:-1], axis=-1) / np.diff(edges)
 
-        power = (amplitude_spectrum(z, window="hann") * block.length) ** 2 + ROUNDING
+        power = amplitude_spectrum(z, window="hann")
+        power *= power
+        power += ROUNDING / block.length**2
         floor = band_means(np.log(power))
         columns = [floor - floor.mean(axis=-1, keepdims=True)]
         columns.append(np.log(band_means(power)) - floor)
         spectrum = scipy.fft.rfft(z) if even else z
         for bins in even:
             bands = spectrum[..., 1 : bins[-1]].reshape(*z.shape[:2], len(bins) - 1, -1)
-            envelopes = np.abs(scipy.fft.ifft(bands, norm="ortho")) + ROUNDING**0.5
-            squares = envelopes * envelopes
-            mean = squares.mean(axis=-1)
-            columns.append(np.log((squares * squares).mean(axis=-1) / mean**2))
-            columns.append(np.log(envelopes.mean(axis=-1) / np.sqrt(mean)))
+            sizes = np.abs(scipy.fft.ifft(bands, norm="ortho"))
+            sizes += ROUNDING**0.5
+            squares, width = sizes * sizes, sizes.shape[-1]
+            energy = np.vecdot(sizes, sizes)
+            columns.append(np.log(np.vecdot(squares, squares) * width / energy**2))
+            columns.append(np.log(sizes.sum(axis=-1) / np.sqrt(energy * width)))
         return np.concatenate(columns, axis=-1)
