@@ -42,4 +42,4 @@ def test_impacts_show_in_the_band_that_they_ring():
 def test_gain_and_offset_change_nothing_at_any_length(length):
     x = NOISE[:length]
     assert_allclose(row(1e-9 * (x + 100)), row(x), atol=1e-3)
-    assert_allclose(row(np.full(length, 0.1)), 0, atol=1e-5)
+    assert_allclose(row(np.full(length, 0.1)), 0, atol=1e-4)  # in float32
