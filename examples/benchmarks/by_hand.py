@@ -46,6 +46,39 @@ def blocked(function, windows, samples=2**15):
     )
 
 
+def over_segments(function, X):
+    """Average a function over segments as long as the shortest recording."""
+    lengths = np.array([x.shape[1] for x in X])
+    length = lengths.min()
+    counts = -(-lengths // length)
+    first = np.cumsum(counts) - counts
+    owner = np.repeat(np.arange(len(X)), counts)
+    place = np.arange(len(owner)) - first[owner]
+    shifts = place * (lengths - length)[owner] // np.maximum(counts - 1, 1)[owner]
+    starts = (np.cumsum(lengths) - lengths)[owner] + shifts
+    every = windows_of(np.hstack(X), length, 1)
+    table = blocked(lambda rows: function(every[rows]), starts, 2**15 // length)
+    return np.add.reduceat(table, first) / counts[:, None]
+
+
+def ragged_statistics(X):
+    """T1 to T16 of whole recordings, but the extremes over segments."""
+    lengths = np.array([x.shape[1] for x in X])
+    order = np.argsort(lengths, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1)
+    table = np.vstack([statistics(np.array([X[i] for i in rows])) for rows in groups])
+    table = table[np.argsort(order)]
+
+    def extremes(x):
+        size, high, low = np.abs(x), x.max(-1), x.min(-1)
+        rms = np.sqrt(np.vecdot(x, x) / x.shape[-1])
+        levels = rms, size.mean(-1), np.sqrt(size).mean(-1) ** 2
+        return np.hstack([high, low, high - low, *(high / level for level in levels)])
+
+    table[:, [6, 7, 8, 11, 12, 13]] = over_segments(extremes, X)
+    return table
+
+
 def rolling_statistics(x, n):
     """T1 to T16 at step 1, from pandas."""
     series = pd.Series(x)

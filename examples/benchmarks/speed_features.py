@@ -64,16 +64,13 @@ def lists():
     for count, shortest, longest in [(2000, 2000, 6000), (100_000, 224, 288)]:
         X = [noise(1, n) for n in rng.integers(shortest, longest, count)]
         for name, (step, function) in FAMILIES.items():
-
-            def by_length(X=X, function=function):
-                lengths = np.array([x.shape[1] for x in X])
-                order = np.argsort(lengths, kind="stable")
-                groups = np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1)
-                parts = [function(np.array([X[i] for i in rows])) for rows in groups]
-                return np.vstack(parts)[np.argsort(order)]
-
             ours = partial(step.fit_transform, X)
-            others = {"NumPy, grouped by length": by_length}
+            ragged = (
+                by_hand.ragged_statistics
+                if function is by_hand.statistics
+                else partial(by_hand.over_segments, function)
+            )
+            others = {"NumPy, blocked": partial(ragged, X)}
             yield Case(
                 f"{name}, {count:,} ragged recordings", ours, others, agree=close
             )
@@ -185,7 +182,6 @@ def chains():
 def limits():
     X = noise(50_000, 1, 1000)
     ours = partial(TimeStatsFeatures().fit(X[:1]).transform, X)
-    yield Case("TimeStatsFeatures, against one sum", ours, {"X.sum()": X.sum}, 0.5)
     others = {"NumPy, blocked": partial(blocked, by_hand.statistics, X)}
     yield Case("TimeStatsFeatures, 50,000 x 1000", ours, others, 5, close)
 

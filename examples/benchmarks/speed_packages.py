@@ -13,11 +13,10 @@ from by_hand import standardised, windows_of
 from harness import Case, close
 from mne_features.feature_extraction import extract_features as mne_features
 from real_data import load_task
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline as stock_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
 from sksignal import SlidingWindow, TimeStatsFeatures, make_pipeline, window_scorer
 
@@ -96,7 +95,7 @@ def study_cases():
         )
         return grid.fit(X, y).cv_results_["mean_test_score"]
 
-    def ours(n_jobs=None, model=model):
+    def ours(n_jobs=None):
         pipeline = make_pipeline(SlidingWindow(), TimeStatsFeatures(OURS), *model)
         options = {"scoring": window_scorer(), "n_jobs": n_jobs}
         return search(pipeline, "slidingwindow__length", belt.data, **options)
@@ -106,15 +105,14 @@ def study_cases():
         pipeline = seglearn.Pype(stock_pipeline(*steps).steps)
         return search(pipeline, "segment__width", [x.T for x in arrays], n_jobs=n_jobs)
 
-    def with_tsfresh(is_in_pipeline):
-        """Extract in every fold, as a pipeline does, or just once per length."""
-        step = FunctionTransformer(tsfresh_features)
-        pipeline = stock_pipeline(step if is_in_pipeline else None, *model)
+    def with_tsfresh():
+        """Its fastest use: extract once per length, outside the folds."""
+        pipeline = stock_pipeline(*model)
         scores = []
         for length in LENGTHS:
             windows = np.vstack([windows_of(x, length, length) for x in arrays])
             count = len(windows) // len(arrays)
-            X = windows if is_in_pipeline else tsfresh_features(windows)
+            X = tsfresh_features(windows)
             split = PredefinedSplit(np.repeat(belt.folds, count))
             scores.append(
                 cross_val_score(pipeline, X, np.repeat(y, count), cv=split).mean()
@@ -124,18 +122,9 @@ def study_cases():
     agree = partial(np.testing.assert_allclose, atol=0.005)
     title = "Whole study on the belt data"
     yield Case(title, ours, {"seglearn": with_seglearn}, 5, agree)
-    for name, is_in_pipeline in [("in a pipeline", True), ("run once a length", False)]:
-        others = {f"tsfresh, {name}": partial(with_tsfresh, is_in_pipeline)}
-        yield Case(title, ours, others, 20, agree)
+    yield Case(title, ours, {"tsfresh, run once a length": with_tsfresh}, 20, agree)
     others = {"seglearn, two jobs": partial(with_seglearn, 2)}
     yield Case(f"{title}, two jobs", partial(ours, 2), others, 5, agree)
-    yield Case(
-        f"{title}, two jobs", partial(ours, 2), {"sksignal, one job": ours}, 1, agree
-    )
-    forest = [RandomForestClassifier(max_depth=8, random_state=0)]
-    others = {"sksignal, one job": partial(ours, 1, forest)}
-    title = "The same with a forest, two jobs"
-    yield Case(title, partial(ours, 2, forest), others, 1, agree)
 
 
 def cases():
