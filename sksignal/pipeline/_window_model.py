@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.base import is_outlier_detector
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.preprocessing import StandardScaler
 
 from sksignal.core import SequenceClassifier, WindowArray, Windows
 from sksignal.exceptions import DataWarning, warn
@@ -124,7 +123,7 @@ class WindowModel:
         """Take windows up to the last step, without a pipeline's checks of itself."""
         rows: Any = windows
         for step in self._last.front:
-            rows = _transform(step, rows)
+            rows = step.transform(rows)
         return rows
 
     def _answer(self, rows: Any) -> tuple[np.ndarray, np.ndarray | None]:
@@ -151,14 +150,6 @@ class _LastStep(NamedTuple):
     follows_scores: bool
     has_doubts: bool
     has_reasons: bool
-
-
-def _transform(step: Any, rows: Any) -> Any:
-    """Transform, and spare the commonest step a validation of 100 times its work."""
-    is_plain = type(step) is StandardScaler and step.with_mean and step.with_std
-    if is_plain and type(rows) is np.ndarray and rows.dtype == np.float64:
-        return (rows - step.mean_) / step.scale_
-    return step.transform(rows)
 
 
 def _cut(model: Any, is_shared: bool) -> tuple[list, Any]:
