@@ -85,12 +85,18 @@ def explain(
     """
     import pandas as pd  # slow to import
 
-    from sksignal.fuzzy import rule_shares
+    from sksignal.fuzzy import GeneticNeuroFuzzyClassifier, rule_shares
 
     check_is_fitted(model)
     ensemble = model_steps(model)[-1]
+    if isinstance(ensemble, GeneticNeuroFuzzyClassifier):
+        return rule_shares(model, X)
     if not isinstance(ensemble, FamilyEnsembleClassifier):
-        return rule_shares(model, X)  # which says so if there are no rules either
+        raise TypeError(
+            f"The model ends in {type(ensemble).__name__}, which has no rules or named "
+            "families of features. Pass a SignalClassifier or a "
+            "GeneticNeuroFuzzyClassifier. For a SignalDetector, call diagnose."
+        )
     if not names_features(model):
         raise ValueError(
             "explain compares unscaled features with their means in each class, which "

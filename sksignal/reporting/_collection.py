@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.multiclass import type_of_target
 
 from sksignal.core import Recording, as_window_array, condition_key, is_list
+
+MOST_GRADES = 10  # whole numbers; more, if few of them repeat, are a quantity
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,13 @@ class Collection:
     @cached_property
     def classes(self) -> np.ndarray | None:
         """The labels as text, unless they are quantities."""
-        if self.y is None or (
-            self.y.dtype.kind == "f" and type_of_target(self.y) == "continuous"
-        ):
+        if self.y is None:
             return None
-        return self.y.astype(str)
+        is_many = len(set(self.y)) > max(len(self) / 2, MOST_GRADES)
+        has_fractions = self.y.dtype.kind == "f" and (self.y % 1).any()
+        if has_fractions or (is_many and self.y.dtype.kind in "iuf"):
+            return None
+        return as_text(self.y)
 
     @property
     def members(self) -> np.ndarray:
@@ -80,6 +83,16 @@ class Collection:
     def start_times(self) -> pd.Series:
         """Timestamps or seconds, which are missing where they are not known."""
         return _as_times([one.start_time for one in self.recordings])
+
+
+def label_text(label: Any) -> str:
+    """Write a label so that 1 and 1.0 read the same, as they are to a model."""
+    is_whole = isinstance(label, float | np.floating) and label % 1 == 0
+    return str(int(label) if is_whole else label)
+
+
+def as_text(labels: Any) -> np.ndarray:
+    return np.array(list(map(label_text, labels)))
 
 
 def as_recordings(X: Any) -> list[Recording]:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_classifier, is_outlier_detector, is_regressor
+from sklearn.base import clone, is_classifier, is_outlier_detector
 
 from sksignal.automatic import explain, names_features
 from sksignal.core import Recording
 from sksignal.diagnosis import BearingFaultClassifier, diagnose
-from sksignal.reporting._collection import Collection
+from sksignal.reporting._collection import Collection, as_text, label_text
 from sksignal.reporting._curves import fault_name
 from sksignal.reporting._remembering import remembering
 from sksignal.utils import looks_healthy, progress_bar, split_by_cv
@@ -21,15 +21,19 @@ CHUNK = 100  # recordings between two steps of the progress bar
 IsHealthy = Callable[[Any], bool]
 
 
+def gives_quantities(model: Any) -> bool:
+    return not (is_classifier(model) or is_outlier_detector(model))
+
+
 def healthy_test(model: Any, healthy: Any) -> IsHealthy:
     """Return a function that tells whether an answer or a label calls for nothing."""
-    if is_regressor(model):
+    if gives_quantities(model):
         return lambda label: True
     if healthy is None:
         return looks_healthy
-    names = {str(label) for label in np.ravel(np.asarray(healthy, object))}
+    names = set(map(label_text, np.ravel(np.asarray(healthy, object))))
     names |= {"normal"} if is_outlier_detector(model) else set()
-    return lambda label: str(label) in names
+    return lambda label: label_text(label) in names
 
 
 def judge(
@@ -61,7 +65,7 @@ def judge(
 
 
 def _folds(model: Any, runs: Collection, cv: Any) -> Iterator[tuple[Any, Any]]:
-    classes = runs.classes if is_classifier(model) else None
+    classes = as_text(runs.y) if is_classifier(model) and runs.y is not None else None
     folds = list(split_by_cv(cv, len(runs), classes, runs.groups))
     if sorted(row for _, test in folds for row in test) != list(range(len(runs))):
         raise ValueError(

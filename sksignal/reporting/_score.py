@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sksignal.reporting._collection import label_text
+
 COVERAGE = 0.95
 N_DRAWS = 2000
 NO_ANSWER = "no answer"
@@ -23,7 +25,9 @@ class Score:
 
 def class_score(truth: np.ndarray, guess: pd.Series, members: np.ndarray) -> Score:
     """Return the balanced accuracy, in which a missing guess is a wrong one."""
-    answers = np.array([NO_ANSWER if pd.isna(one) else str(one) for one in guess])
+    answers = np.array(
+        [NO_ANSWER if pd.isna(one) else label_text(one) for one in guess]
+    )
     classes, codes = np.unique(truth, return_inverse=True)
     counts, rights = np.zeros((2, members.max() + 1, len(classes)))
     np.add.at(counts, (members, codes), 1)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_outlier_detector, is_regressor
+from sklearn.base import clone, is_outlier_detector
 
 from sksignal.automatic import known_fault_orders
 from sksignal.io import listing
 from sksignal.pipeline import checks_of
 from sksignal.reporting._audit import audit
-from sksignal.reporting._collection import Collection
+from sksignal.reporting._collection import Collection, as_text, label_text
 from sksignal.reporting._evidence import gather_evidence
-from sksignal.reporting._judging import IsHealthy, healthy_test, judge
+from sksignal.reporting._judging import IsHealthy, gives_quantities, healthy_test, judge
 from sksignal.reporting._report import Report
 from sksignal.reporting._score import class_score, quantity_score
 
@@ -30,7 +30,9 @@ def summarize(
 ) -> Report:
     """Judge the recordings, score the verdicts and gather the evidence."""
     is_healthy = healthy_test(model, healthy)
-    note = _check_healthy(model, runs, healthy, is_healthy)
+    note = _check_healthy(
+        model if cv is None else clone(model), runs, healthy, is_healthy
+    )
     files = pd.DataFrame(list(unreadable.items()), columns=["name", "reason"])
     files = files.assign(status="bad_signal", verdict="unreadable", kind="bad_signal")
     if not len(runs):
@@ -39,19 +41,21 @@ def summarize(
     table = judge(model, runs, cv, is_healthy, progress)
     is_ok = table["status"] == "ok"
     is_fine = is_ok & table["label"].map(is_healthy).astype(bool)
-    answers = table["label"].map("{:.4g}".format if is_regressor(model) else str)
+    answers = table["label"].map(
+        "{:.4g}".format if gives_quantities(model) else label_text
+    )
     table["verdict"] = answers.where(is_ok, table["status"].map(WORDS))
-    fine = "estimate" if is_regressor(model) else "fine"
+    fine = "estimate" if gives_quantities(model) else "fine"
     table["kind"] = np.select([is_fine, is_ok], [fine, "fault"], table["status"])
 
     score, is_truly_fine = None, is_fine
-    if runs.y is not None and is_regressor(model):
+    if runs.y is not None and gives_quantities(model):
         table["truth"] = runs.y
         score = quantity_score(runs.y, table["best_guess"], runs.members)
     elif runs.y is not None:
         is_truly_fine, truth = (
             np.array(list(map(is_healthy, runs.y))),
-            runs.y.astype(str),
+            as_text(runs.y),
         )
         if is_outlier_detector(model):
             truth = np.where(is_truly_fine, "normal", "abnormal")
@@ -59,19 +63,20 @@ def summarize(
         score = class_score(truth, table["best_guess"], runs.members)
     # Of equally near references the first is taken, so the surest come first.
     surest = table[is_fine & is_truly_fine].sort_values("probability", ascending=False)
-    references = surest.index.to_numpy()[: 0 if is_regressor(model) else None]
+    references = surest.index.to_numpy()[: 0 if gives_quantities(model) else None]
     shown = table[~(is_fine & is_truly_fine)]
     evidence = gather_evidence(runs, shown, references, known_fault_orders(model))
 
     findings = None
+    note += _lacking(model, runs) if cv is None else ""
     if runs.y is not None or cv is not None:
         findings = audit(
-            runs.recordings, None if is_regressor(model) else runs.y, runs.groups
+            runs.recordings, None if gives_quantities(model) else runs.y, runs.groups
         )
     return Report(
         verdicts=pd.concat([table, files], ignore_index=True) if len(files) else table,
         evidence=evidence,
-        method=_method(model, runs, table) + note + _lacking(model, runs),
+        method=_method(model, runs, table) + note,
         score=score,
         findings=findings,
         missed=np.flatnonzero(is_fine & ~is_truly_fine).tolist(),
@@ -82,7 +87,7 @@ def _check_healthy(
     model: Any, runs: Collection, healthy: Any, is_healthy: IsHealthy
 ) -> str:
     """Return a note if no class is healthy, and raise if one was meant to be."""
-    if is_regressor(model):
+    if gives_quantities(model):
         return " No limit is set for an estimate, so compare each with your own."
     is_detector = is_outlier_detector(model)
     labels = runs.y if is_detector else getattr(model, "classes_", runs.y)

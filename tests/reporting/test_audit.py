@@ -119,6 +119,10 @@ def test_a_class_that_is_one_group(X):
     assert found.recordings == list(range(12, 24))
 
 
+def test_a_quantity_has_no_classes(X):
+    assert audit(X, np.arange(24)).empty
+
+
 def test_runs_of_one_part_cluster_unless_the_groups_are_given():
     runs = make_bearing(3, rpm=[1730, 1750, 1772, 1797], duration_s=0.3, random_state=0)
     X = [x.data for x in runs.data]

@@ -20,6 +20,7 @@ from sksignal import (
     BearingFaultClassifier,
     Recording,
     SignalClassifier,
+    SlidingWindow,
     TimeStatsFeatures,
     diagnose,
     explain,
@@ -115,6 +116,7 @@ def test_only_a_class_that_is_known_to_be_healthy_needs_no_attention(model, path
 def test_the_score_is_that_of_scikit_learn_on_the_same_folds(model, path):
     levels = np.tile([1, 1.03], 12)
     X, cv = runs(levels), GroupKFold(3)
+    model = make_pipeline(SlidingWindow(1000), clone(model))
     report = write_report(model, X, path, y=Y, groups=GROUPS, cv=cv)
     guess = cross_val_predict(model, X, Y, groups=GROUPS, cv=cv)
     score = report.score
@@ -124,6 +126,13 @@ def test_the_score_is_that_of_scikit_learn_on_the_same_folds(model, path):
     assert report.concerns[0].rows == missed
     assert set(missed) < set(report.evidence)
     assert "The 6 groups were held out in 3 folds" in report.method
+
+
+def test_whole_numbers_are_one_class_whatever_their_type(model, path):
+    X, y = runs([1, 2] * 12), np.arange(24) % 2
+    report = write_report(clone(model).fit(X, y), X, path, y=y * 1.0, healthy=0)
+    assert report.score.value == 1
+    assert report.verdicts.kind.tolist() == ["fine", "fault"] * 12
 
 
 def test_the_audit_and_the_lack_of_groups_are_on_the_page(model, path):
