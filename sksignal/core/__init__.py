@@ -1,7 +1,13 @@
 """Containers and base classes that every other folder builds on."""
 
 from sksignal.core._block import Block
-from sksignal.core._clock import SECONDS, clock_kind, keeps_counting, name_and_unit
+from sksignal.core._clock import (
+    LABEL_NAME,
+    SECONDS,
+    clock_kind,
+    keeps_counting,
+    name_and_unit,
+)
 from sksignal.core._estimator import Estimator
 from sksignal.core._feature_transformer import (
     FeatureTransformer,
@@ -19,6 +25,7 @@ from sksignal.core._window_array import WindowArray, group_numbers
 from sksignal.core._windows import POOLINGS, Windows
 
 __all__ = [
+    "LABEL_NAME",
     "POOLINGS",
     "SECONDS",
     "Block",

@@ -1,4 +1,4 @@
-"""Tell a column of times or counts from a channel, in a file or in a DataFrame.
+"""Tell a column of times, counts or labels from a channel, in a file or in a DataFrame.
 
 As a channel, a clock would tell a model when each run was recorded.
 """
@@ -38,6 +38,12 @@ _INDEX_NAME = re.compile(
     r"(?:no|nr|id|index|num|number|count(?:er)?)?"
 )
 _MAYBE_INDEX_NAME = re.compile(r"sample|count|packet|seq|index|frame|cycle|record|scan")
+# As a channel, such a column would tell a classifier the answer.
+LABEL_NAME = re.compile(
+    r"(?:is[ _]?)?(?:labels?|class|target|anomaly|change[ _]?point|faulty?)"
+    r"(?:[ _]?(?:code|type|class|label|id))?",
+    re.I,
+)
 _CLOCK_PART = re.compile(r"year|month|day|hh|ss|hours?|minutes?|seconds?")
 
 
@@ -121,8 +127,8 @@ def clock_kind(
     return None
 
 
-def refuse_clock(frame: Any) -> None:
-    """Refuse a DataFrame in which a column is a clock."""
+def check_columns(frame: Any) -> None:
+    """Refuse a DataFrame in which a column is a clock or holds the labels."""
     keys = list(frame.columns)
     parsed = [name_and_unit(key) if isinstance(key, str) else ("", "") for key in keys]
     names = [name for name, _ in parsed]
@@ -140,6 +146,16 @@ def refuse_clock(frame: Any) -> None:
                 f"out, for example with frame.set_index({key!r}). If it is a channel, "
                 "pass Recording(frame, channel_names=[...])."
             )
+        if len(keys) > 1 and LABEL_NAME.fullmatch(name) and _is_whole(values()):
+            raise ValueError(
+                f"The column {key!r} seems to hold labels, from which a model would "
+                "read the answer. Drop it, and pass the labels as y. If it is a "
+                "channel, pass Recording(frame, channel_names=[...])."
+            )
+
+
+def _is_whole(values: np.ndarray) -> bool:
+    return values.dtype.kind != "c" and not (values % 1).any()
 
 
 def _column(frame: Any, key: Any) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
-from sksignal.core._clock import refuse_clock
+from sksignal.core._clock import check_columns
 from sksignal.utils import (
     Channels,
     channel_indices,
@@ -120,7 +120,7 @@ class Recording(NDArrayOperatorsMixin):
             vars(self).update(vars(data))
         elif hasattr(data, "columns"):
             if channel_names is None:
-                refuse_clock(data)
+                check_columns(data)
                 if all(isinstance(c, str) for c in data.columns):
                     channel_names = list(data.columns)
             self._hold(np.asarray(data).T)
@@ -193,6 +193,10 @@ class Recording(NDArrayOperatorsMixin):
         def bare(values: Sequence[Any]) -> tuple:
             return tuple(v.data if isinstance(v, Recording) else v for v in values)
 
+        if self.units and ufunc in (np.add, np.subtract):
+            inputs = tuple(
+                v.to_units(self.units) if _can_convert(v, self) else v for v in inputs
+            )
         if "out" in kwargs:
             kwargs["out"] = bare(kwargs["out"])
         result = getattr(ufunc, method)(*bare(inputs), **kwargs)
@@ -283,6 +287,13 @@ class Recording(NDArrayOperatorsMixin):
         if isinstance(self.start_time, float):
             return self.start_time + seconds
         return self.start_time + timedelta(seconds=seconds)
+
+
+def _can_convert(value: Any, like: Recording) -> bool:
+    """Tell whether ``value`` is a recording of the same quantities as ``like``."""
+    if not (isinstance(value, Recording) and value.units and len(value) == len(like)):
+        return False
+    return None not in map(unit_factor, value.units, like.units or ())
 
 
 def _rows_of(recording: Recording, rows: list[int]) -> np.ndarray:

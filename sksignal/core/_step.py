@@ -47,6 +47,7 @@ class SignalStep(Estimator):
             X,
             channels=None if reset else self.channel_names_in_,
             units=None if reset else self.units_in_,
+            rate=None if reset else self.sampling_rate_,
             any_rate=self._takes_any_rate,
         )
         if windows.dtype.kind == "c" and not self._allow_complex:

@@ -19,20 +19,22 @@ def check_signals(
     *,
     channels: list[str] | None = None,
     units: list | None = None,
+    rate: float | None = None,
     any_rate: bool = False,
 ) -> WindowArray:
     """Check the shape and metadata of ``X``. Values are checked as they are read.
 
     ``channels`` are picked by name from the recordings that have them all, and
-    converted to ``units``. Both are by default the first recording's. With
-    ``any_rate``, recordings may differ in their rate, and the result then has none.
+    converted to ``units``. Both are by default the first that a recording states. Rates
+    that have drifted from ``rate`` count as that one. With ``any_rate``, recordings may
+    differ in their rate, and the result then has none.
     """
     if issparse(X):
         raise TypeError("Signals are dense, but X is sparse. Pass X.toarray().")
     if isinstance(X, Recording):
         raise ValueError("X is a single Recording. Pass a list of them: [recording].")
     if is_list(X):
-        return _from_list(list(X), channels, units, any_rate)
+        return _from_list(list(X), channels, units, rate, any_rate)
     return _from_array(as_numbers(X))
 
 
@@ -78,19 +80,25 @@ def _from_array(X: np.ndarray) -> WindowArray:
 
 
 def _from_list(
-    items: list, channels: list[str] | None, units: list | None, any_rate: bool
+    items: list,
+    channels: list[str] | None,
+    units: list | None,
+    rate: float | None,
+    any_rate: bool,
 ) -> WindowArray:
     # Lists may be very long, so each pass below does little for each item.
     if set(map(type, items)) != {np.ndarray}:
         items = [
-            item if type(item) in (np.ndarray, Recording) else _convert(index, item)
+            item
+            if type(item) in (np.ndarray, Recording)
+            else _convert(index, item, channels)
             for index, item in enumerate(items)
         ]
     kinds = set(map(attrgetter("dtype", "ndim"), items))
     if any(dtype.kind not in "biufc" or ndim != 2 for dtype, ndim in kinds):
         items = [_samples(index, item) for index, item in enumerate(items)]
     known = (
-        _details(items, channels, units, any_rate)
+        _details(items, channels, units, rate, any_rate)
         if Recording in map(type, items)
         else {}
     )
@@ -120,7 +128,11 @@ def _from_list(
 
 
 def _details(
-    items: list, channels: list[str] | None, units: list | None, any_rate: bool
+    items: list,
+    channels: list[str] | None,
+    units: list | None,
+    rate: float | None,
+    any_rate: bool,
 ) -> dict[str, Any]:
     """Return what the recordings know, as fields of a ``WindowArray``."""
     names = [getattr(item, "channel_names", None) for item in items]
@@ -146,7 +158,7 @@ def _details(
         "recordings": items,
         "channel_names": known_names,
         "units": units,
-        "sampling_rate": _common_rate(rates, any_rate),
+        "sampling_rate": _common_rate(rates, rate, any_rate),
         "conditions": _with_speed_in_lower_case(conditions)
         if any(conditions)
         else None,
@@ -158,6 +170,9 @@ def _in_one_unit(items: list, units: list | None) -> tuple[list, list | None]:
     if not any(stated):
         return items, None
     items, units = list(items), units or next(filter(None, stated))
+    if None in units:  # Later recordings may state these, and differ among themselves.
+        lists = [units, *(own for own in stated if own and len(own) == len(units))]
+        units = [next(filter(None, all_), None) for all_ in zip(*lists, strict=True)]
     for index, own in enumerate(stated):
         if own and own != units and len(own) == len(units):
             try:
@@ -167,7 +182,7 @@ def _in_one_unit(items: list, units: list | None) -> tuple[list, list | None]:
     return items, units
 
 
-def _common_rate(rates: list, any_rate: bool) -> float | None:
+def _common_rate(rates: list, fitted: float | None, any_rate: bool) -> float | None:
     if rates.count(rates[0]) == len(rates):
         return rates[0]
     if None in rates:
@@ -175,6 +190,8 @@ def _common_rate(rates: list, any_rate: bool) -> float | None:
             f"Recording {rates.index(None)} has no sampling rate, but others have. "
             "Give it one: Recording(data, sampling_rate=...)."
         )
+    if fitted and same_rate(np.array(rates), fitted).all():
+        return fitted
     usual = sorted(rates)[len(rates) // 2]
     is_same = same_rate(np.array(rates), usual)
     if is_same.all() or any_rate:
@@ -198,8 +215,11 @@ def _with_speed_in_lower_case(conditions: list[dict]) -> list[dict]:
     return [{condition_key(k): v for k, v in known.items()} for known in conditions]
 
 
-def _convert(index: int, item: Any) -> Recording:
+def _convert(index: int, item: Any, channels: list[str] | None = None) -> Recording:
     try:
+        # A DataFrame's other columns may be times or words.
+        if channels and set(channels) < set(getattr(item, "columns", ())):
+            return Recording(item[channels], channel_names=channels)
         return Recording(item)
     except (TypeError, ValueError) as error:
         raise ValueError(

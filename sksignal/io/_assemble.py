@@ -1,6 +1,5 @@
 """Turn what any reader found into a Recording."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -9,7 +8,7 @@ from numbers import Integral
 
 import numpy as np
 
-from sksignal.core import Recording
+from sksignal.core import LABEL_NAME, Recording
 from sksignal.exceptions import FileWarning, warn
 from sksignal.io._cells import split_unit, unit_in_name
 from sksignal.io._column import Column, Contents
@@ -28,25 +27,18 @@ from sksignal.io._piece import Piece, probe
 from sksignal.io._time_axis import find_axes
 from sksignal.io._timing import Timing, settle_timing, several_candidates
 
-# As a channel, such a column would tell a classifier the answer.
-_ANSWER = re.compile(
-    r"(?:is[ _]?)?(?:labels?|class|target|anomaly|change[ _]?point|faulty?)"
-    r"(?:[ _]?(?:code|type|class|label|id))?",
-    re.I,
-)
-
 
 def assemble(
     contents: Contents, options: Options, source: str, name: str | None
 ) -> list[Piece]:
-    """Choose the channels, settle the rate and stack the samples.
+    """Choose the channels, find the rate and stack the samples.
 
-    Doubts are added to ``contents.doubts``, for `report_doubts`.
+    Warnings are added to ``contents.doubts``, and `report_doubts` issues them.
     """
     is_guessed = options.channels is None
     columns = [c for c in contents.columns if len(c.values) and c.holds_values()]
     check_words([c for c in contents.columns if c not in columns], is_guessed)
-    # A bare array holds samples alone, whatever they look like.
+    # An unnamed array has no time column, even if one of its rows rises.
     is_bare = contents.matrix is not None and options.time_column == "auto"
     is_bare = is_bare and not contents.columns[0].name
     axes = {} if is_bare else _find_axes(columns, options)
@@ -97,7 +89,7 @@ def assemble(
     codes = {
         c.name: c.values[0]
         for c in columns
-        if (_ANSWER.fullmatch(c.name) or axes.get(c) == "part")
+        if (LABEL_NAME.fullmatch(c.name) or axes.get(c) == "part")
         and c not in chosen + used
         and (c.values == c.values[0]).all()
     }
@@ -204,11 +196,11 @@ def _choose(columns: list[Column], options: Options) -> list[Column]:
             "time series must be saved as plain arrays."
         )
     if options.channels is None:
-        # Next to a signal, a handful of gains or filter taps is no candidate.
+        # A short array beside a long one holds settings, such as gains or filter taps.
         longest = max(len(column.values) for column in columns)
         chosen = [c for c in columns if len(c.values) >= min(16, longest / 100)]
         chosen = [
-            c for c in chosen if not c.problem and not _ANSWER.fullmatch(c.name)
+            c for c in chosen if not c.problem and not LABEL_NAME.fullmatch(c.name)
         ] or chosen
     else:
         chosen = []

@@ -38,7 +38,7 @@ def fault_orders(
 
 
 def _listed_orders(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
-    """Return the frequency columns in orders. A ``bsf`` that says which is "ball"."""
+    """Return the frequency columns in orders. bsf_spin and 2xbsf become "ball"."""
     orders = pd.DataFrame(index=table.index)
     for key in table:
         name, unit = split_unit(key)
@@ -80,7 +80,7 @@ def _geometry(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
         name, unit = split_unit(key)
         if match := _SIZE.fullmatch(name.replace(" ", "_")):
             keys[match[1]], units[match[1]] = key, unit or match[2]
-    if len(keys) < 2:  # One alone is a note on the bearing.
+    if len(keys) < 2:  # A single such column is only a note on the bearing.
         return pd.DataFrame(index=table.index)
     if units.get("ball_diameter") != units.get("pitch_diameter"):
         raise ContentError("Give 'ball_diameter' and 'pitch_diameter', in one unit.")

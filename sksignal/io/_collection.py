@@ -1,4 +1,4 @@
-"""Make recordings fit together, without the copies and codes that inflate a score."""
+"""Give recordings the same channels and rates, and remove copies and fault codes."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -8,10 +8,9 @@ import pandas as pd
 
 from sksignal.core import Recording
 from sksignal.exceptions import DataWarning, warn
-from sksignal.io._cells import tidy
 from sksignal.io._copies import find_copies
 from sksignal.io._piece import Piece
-from sksignal.utils import same_rate
+from sksignal.utils import same_rate, unit_factor
 
 
 def check_duplicates(duplicates: str) -> None:
@@ -22,10 +21,13 @@ def check_duplicates(duplicates: str) -> None:
 def collect(
     pieces: list[Piece], labels: list | None, duplicates: str, keep_channels: bool
 ) -> tuple[list[Recording], pd.DataFrame]:
-    """Return the recordings to keep, and their codes, indexed by their positions."""
+    """Return the recordings to keep, and a table of their constant columns.
+
+    The table's index holds each recording's position in ``pieces``.
+    """
     _match_channels(pieces)
     _match_rates(pieces)
-    _forget_own_clocks([piece.recording for piece in pieces])
+    _drop_unshared_starts([piece.recording for piece in pieces])
     if not keep_channels:
         pieces = _set_codes_apart(pieces)
     recordings, probes = [p.recording for p in pieces], [p.probe for p in pieces]
@@ -69,16 +71,22 @@ def _match_channels(pieces: list[Piece]) -> None:
     for piece in pieces:
         piece.recording.channel_names = names
     for channel in range(len(first.recording)):
-        units = {
-            tidy(unit).replace("^", "").casefold(): f"{piece.source} is in {unit}"
+        stated = [
+            (unit, piece.source)
             for piece in pieces
             if piece.recording.units and (unit := piece.recording.units[channel])
-        }
-        if len(units) > 1:
-            problem = f"{', but '.join(list(units.values())[:2])}. Convert one of them."
-            if names is None:
-                raise ValueError(problem)
-            warn(f"Channel {names[channel]!r} of {problem}", DataWarning)
+        ]
+        for unit, source in dict(stated).items():
+            # Models convert g to m/s^2, but unnamed channels may be different sensors.
+            factor = unit_factor(unit, stated[0][0])
+            if factor is None or (names is None and factor != 1):
+                problem = (
+                    f"{stated[0][1]} is in {stated[0][0]}, but {source} is in {unit}. "
+                    "Convert one of them."
+                )
+                if names is None:
+                    raise ValueError(problem)
+                warn(f"Channel {names[channel]!r} of {problem}", DataWarning)
 
 
 def _match_rates(pieces: list[Piece]) -> None:
@@ -99,8 +107,8 @@ def _match_rates(pieces: list[Piece]) -> None:
             rated[i].recording.sampling_rate, is_open[i] = float(middle), False
 
 
-def _forget_own_clocks(recordings: list[Recording]) -> None:
-    """Seconds that start anew in each file do not say which recording came first."""
+def _drop_unshared_starts(recordings: list[Recording]) -> None:
+    """Drop the start times if each file counts its own seconds."""
     spans = [
         (r.start_time, r.start_time + r.shape[1] / r.sampling_rate / 2)
         for r in recordings

@@ -1,4 +1,4 @@
-"""The one form in which every reader hands over what it found."""
+"""The columns that every reader returns, whatever the format."""
 
 import re
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class Column:
     times: "Column | None" = None
     rows: pd.Index | None = None  # Where each value stands in the file.
     usual_decimal: str = "."
-    problem: str = ""  # Raised only if the column is asked for.
+    problem: str = ""  # Why it cannot be read. Raised only if it is chosen.
     position: int = 0
     # Cells that `convert` turned into NaN, by their row in the file.
     bad_cells: dict[int, str] = field(default_factory=dict)

@@ -5,19 +5,23 @@ import numpy as np
 from sksignal.core import Recording
 from sksignal.io._piece import probe
 
-# Of a channel's range. A copy that was saved with fewer digits is still a copy.
+# A share of a channel's range, so that a copy saved with fewer digits is found too.
 _COPY_TOLERANCE = 1e-4
 
 
 def find_copies(
     recordings: list[Recording], probes: list[np.ndarray] | None = None
 ) -> dict[int, int]:
-    """Map each copy to its original. Only pairs whose probes agree are read in full."""
+    """Map each copy to its original.
+
+    A probe is a few samples from all along a recording. Only the recordings whose
+    probes agree are read in full.
+    """
     table = np.array(probes or [probe(recording.data.real) for recording in recordings])
     tolerances = _COPY_TOLERANCE * np.ptp(table, axis=2, keepdims=True)
     sums, reach = table.sum(axis=(1, 2)), tolerances.sum(axis=(1, 2)) * table.shape[2]
     order = np.argsort(sums)
-    # Flat recordings, whose reach is zero, are alike without being copies.
+    # A constant recording has a reach of zero, and so never counts as a copy.
     lows, highs = np.searchsorted(sums[order], [sums - reach, sums + reach])
     copies: dict[int, int] = {}
     for i in np.flatnonzero(highs - lows > 1).tolist():

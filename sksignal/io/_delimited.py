@@ -70,7 +70,7 @@ def _read_bytes(data: bytes, options: Options) -> Contents:
         separator, decimal = ";", ","
         layout = find_layout(_Rows(lines, separator), options.header_lines)
     check_width(layout.width)
-    if len(data) * layout.width > MAX_CELLS:  # Blank lines get a full row of cells too.
+    if len(data) * layout.width > MAX_CELLS:  # Blank lines become rows of cells too.
         check_cells(data.count(b"\n") * layout.width)
     if layout.width == 1 and b'""' in data and _EMPTY_CELL.search(data):
         return _read_bytes(_EMPTY_CELL.sub(b"NaN", data), options)
@@ -99,7 +99,7 @@ def _find_separator(lines: list[bytes]) -> str:
         n_lines_with_it = sum(present[0].encode() in line for line in late)
         if 2 * n_lines_with_it > len(late):
             return present[0]
-    # A lone column has none, and then a semicolon does no harm.
+    # A single column has no separator, and then a semicolon does no harm.
     return max([";", *present], key=score)
 
 
@@ -148,7 +148,7 @@ def _close_doubled_tabs(body: bytes, typical: list[Row]) -> bytes:
         return b"\t".join(cells) if len(cells) == width else line
 
     if not any(len(row) >= width and all(row[:width]) for row in typical):
-        return body  # Here a whole column is empty.
+        return body  # A whole column is empty, so the tabs are meant.
     return b"\n".join(close(x) if b"\t\t" in x else x for x in body.splitlines())
 
 
@@ -158,7 +158,7 @@ def _parse(
     """Yield the rows of samples in chunks, indexed by their line in the file."""
     # Chunks bound the parser's memory without the warnings of low_memory=True.
     is_large = len(stream.getvalue()) > 2**22
-    has_spaces = stream.getvalue().find(b" ", stream.tell()) >= 0  # They slow it down.
+    has_spaces = stream.getvalue().find(b" ", stream.tell()) >= 0  # Skipping is slow.
     try:
         table = pd.read_csv(
             stream,
@@ -171,7 +171,7 @@ def _parse(
             keep_default_na=False,
             na_values=[""],
             low_memory=False,
-            chunksize=2**20 // layout.width if is_large else None,
+            chunksize=max(2**18 // layout.width, 2048) if is_large else None,
         )
         line = layout.start + 1
         for chunk in table if is_large else [table]:
@@ -192,11 +192,11 @@ def _parse(
 
 
 def _check_no_short_rows(table: pd.DataFrame, layout: Layout) -> None:
-    """Between spaces, a missing value moves the rest of its row to other columns."""
+    """Refuse a short row: between spaces, its values would shift to other columns."""
     short = table[0][table[layout.filled[-1]].isna()].dropna()
     for line, cell in short.items():
         if is_value(str(cell)):
             raise ContentError(
-                f"Line {line} lacks a value, and spaces do not show which. Mend that "
-                "line."
+                f"Line {line} lacks a value, and spaces do not show which. Correct "
+                "that line."
             )

@@ -19,7 +19,7 @@ from sksignal.io._unread import unread_format
 
 MAX_TEXT_BYTES = 2**30
 MAX_ARRAY_BYTES = 4 * 2**30
-MAX_CELLS = 2**27  # As numbers, they take as much as the longest text.
+MAX_CELLS = 2**27  # As numbers, this many cells take 1 GiB.
 MAX_COLUMNS = 4096
 MAX_NESTING = 32
 
@@ -153,7 +153,7 @@ def format_suffix(path: Path) -> str:
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    """Return names as text. What is not UTF-8 comes from Windows."""
+    """Decode a name, as Windows-1252 if it is not valid UTF-8."""
     try:
         return data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
@@ -166,7 +166,7 @@ def read_text(path: Path, encoding: str | None) -> str:
 
 
 def read_utf8(path: Path, encoding: str | None) -> bytes:
-    """Return the text of a file as UTF-8, which most files are without a copy."""
+    """Return the text of a file as UTF-8 bytes. Plain ASCII is not copied."""
     check_size(path.stat().st_size, MAX_TEXT_BYTES)
     if unpack := COMPRESSED.get(path.suffix.lower()):
         chunks = []
@@ -212,7 +212,8 @@ def _decode_file(data: bytes, encoding: str | None) -> str:
     try:
         return data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
-        # Windows-1252 is what Windows writes in the West, where accents come singly.
+        # In Western languages, accented letters are rare. Long runs of them mean
+        # another encoding than Windows-1252.
         if not encoding and not re.search(
             rb"[\x80-\xff]{3}|[\x81\x8d\x8f\x90\x9d]", data
         ):

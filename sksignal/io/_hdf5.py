@@ -12,7 +12,7 @@ from sksignal.io._files import ContentError, Options, as_list, decode, require
 from sksignal.io._matlab import read_matlab
 from sksignal.io._variables import Variable, check_unpacked, gather, holder_of
 
-# In an attribute, these say no more and no less than fs and dt.
+# Attributes that mean the same as fs and dt.
 _SYNONYMS = {"rate": "fs", "rate_hz": "fs", "fs_hz": "fs", "wf_increment": "dt"}
 
 
@@ -114,7 +114,7 @@ def _decoded(name: str, values: np.ndarray, attributes: dict[str, Any]) -> Any:
     if values.dtype.kind in "OS":
         if not all(isinstance(cell, bytes) for cell in values.flat):
             return None  # References, or arrays of many lengths.
-        # Only as objects do texts form a series, and only times are wanted as one.
+        # An array of objects is read as a series, which only times should be.
         is_time = "time" in name.rpartition("/")[2].casefold() and values.size > 1
         return np.array(_plain(values), object if is_time else str)
     if (
@@ -129,7 +129,7 @@ def _decoded(name: str, values: np.ndarray, attributes: dict[str, Any]) -> Any:
 
 
 def _check_stored(name: str, dataset: Any, h5py: Any) -> None:
-    """Refuse samples for which HDF5 would hand over zeros, or fail to explain."""
+    """Refuse a dataset that h5py would fill with zeros, or fail on without a reason."""
     if dataset.is_virtual or dataset.external:
         raise ContentError(
             f"{name!r} keeps its samples in other files. Read those, or save a copy "

@@ -47,7 +47,7 @@ def column_key(name: object) -> str:
 def _grids(
     path: Path, options: Options, needed: set[str]
 ) -> Iterator[tuple[dict[int, list[str]], str]]:
-    """Yield the rows from one with the needed names on, and their separator."""
+    """Yield each table whose header has the needed names, with its separator."""
     if format_suffix(path) in WORKBOOKS:
         for rows in map(as_text, read_sheets(path).values()):
             for start, row in enumerate(rows[:HEAD_ROWS]):
@@ -204,7 +204,7 @@ def locate(table: pd.DataFrame, folder: Path) -> list[Path]:
 
 
 def list_folder(folder: Path) -> Iterator[Path]:
-    """Yield the files in a folder and under it, less what systems leave behind."""
+    """Yield the files in a folder and under it, without hidden and system files."""
     for child in sorted(folder.iterdir()):
         # rglob does not enter a linked folder, but starts in one.
         for path in sorted(child.rglob("*")) if child.is_dir() else [child]:

@@ -55,7 +55,7 @@ def _value_columns(row: Row) -> list[int]:
 
 
 def find_layout(rows: Sequence[Row], start: int | None) -> Layout:
-    """Find the layout of a grid's leading rows, whose last ones are samples."""
+    """Find the layout from the first rows of a grid, the last of which are samples."""
     late = (rows[i] for i in reversed(range(start or 0, len(rows))))
     with_values = ((row, found) for row in late if (found := _value_columns(row)))
     typical = list(islice(with_values, N_PROBES))
@@ -88,7 +88,7 @@ def find_layout(rows: Sequence[Row], start: int | None) -> Layout:
 
 
 def _is_like(row: Row, sample: Row) -> bool:
-    """Tell whether a row has the cells of a sample and a fraction, and sets nothing."""
+    """Tell whether a header row looks like a damaged sample, and not a setting."""
     text = " ".join(row)
     return (
         list(map(bool, row)) == list(map(bool, sample))
@@ -98,6 +98,8 @@ def _is_like(row: Row, sample: Row) -> bool:
 
 
 def _first_sample(rows: Sequence[Row], filled: list[int], has_labels: bool) -> int:
+    """Return the first row of samples. With ``has_labels``, they start with a word."""
+
     def cells(i: int) -> Row:
         row = rows[i]  # Asking for a row splits its line.
         return [_cell(row, column) for column in filled]
@@ -105,8 +107,8 @@ def _first_sample(rows: Sequence[Row], filled: list[int], has_labels: bool) -> i
     start = next(i for i in range(len(rows)) if all(map(is_value, cells(i))))
     if _numbers_the_columns(map(cells, range(start, len(rows)))):
         return start + 1
-    # Damaged samples must not pass for header. They reach up to the names, or to a
-    # setting such as "Gain,10,1", which starts with a word and has no names above it.
+    # The first samples may be damaged, and must not be taken for header. So move the
+    # start up until a row holds names, units or a setting such as "Gain,10,1".
     above = [i for i in reversed(range(start)) if any(rows[i])]
     for i, higher in zip_longest(above, above[1:]):
         has_values = any(map(is_value, cells(i)))
@@ -224,7 +226,8 @@ def table_contents(
         if is_extra and is_empty.mean() > 0.5 and column.holds_values():
             raise ContentError(
                 f"{column.place(int(is_empty.argmin()))} holds a value where other "
-                "rows have none. Mend that row, or pass header_lines= if it is header."
+                "rows have none. Correct that row, or pass header_lines= if it is part "
+                "of the header."
             )
         contents.columns.append(column)
     return contents
@@ -329,5 +332,5 @@ def _footer_start(first: np.ndarray, empty: np.ndarray, is_used: np.ndarray) -> 
 
 
 def _fits_float(values: np.ndarray) -> bool:
-    """Whole numbers become floats, except nanosecond clocks, which would be rounded."""
+    """Tell whether whole numbers can become floats. Nanosecond clocks cannot."""
     return values.dtype.kind in "iu" and bool((abs(values[:1]) < 2**53).all())

@@ -58,8 +58,8 @@ def load_recordings(
         The column that names each recording's part, machine or run.
     conditions : list of str or None, default=()
         Operating conditions such as ``"rpm"`` to attach to each recording. Each is a
-        column of the table, or else a column or a single number in every file. None
-        takes ``rpm`` if the table has it, or where a file has it as a single number.
+        column of the table, or else a column or a single number in every file. With
+        None, ``rpm`` is attached where the table or a single number in a file gives it.
     channels : list of int or str, optional
         The channels to keep, as in `read_signal`. By default, a column that holds one
         number per file, such as a fault code, goes to ``metadata``.

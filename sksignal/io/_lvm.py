@@ -37,7 +37,7 @@ class _Segment:
     header: dict[str, Any]  # For most tags, a list with an entry for each column.
     names: list[str]
     rows: str  # Each starts with a line break.
-    is_closed: bool  # By a blank line, with which no truncated file ends.
+    is_closed: bool  # Whether a blank line ends it, which rules out a truncated file.
     rounding: float  # How far Delta_X may be from the true step.
 
     def __post_init__(self) -> None:
@@ -171,7 +171,7 @@ def _lengths(segments: list[_Segment], position: int, values: np.ndarray) -> lis
         if declared > segment.n_rows and not segment.is_closed:
             name = segment.names[position]
             raise truncated(f"{name!r} has {segment.n_rows} of {declared} samples")
-        # More rows are further packets, unless a longer channel accounts for them.
+        # Extra rows hold further samples, unless they only pad up to a longer channel.
         has_longer = segment.n_rows in segment.header.get("Samples", [])
         is_padded = has_longer and is_empty[start + declared : end].all()
         lengths.append(min(declared, segment.n_rows) if is_padded else segment.n_rows)

@@ -81,7 +81,7 @@ def _read_v5(path: Path) -> list[Variable]:
 
     load = partial(loadmat, str(path), squeeze_me=True, spmatrix=False)
     variables = list(_walk("", load()))
-    # SciPy gives a logical array as bytes, and so too a double one of small numbers.
+    # SciPy returns uint8 for a logical array, and also for small whole numbers.
     doubtful = {
         name.partition(".")[0].partition("[")[0]
         for name, value, _ in variables

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from sksignal.core import keeps_counting
+from sksignal.core import LABEL_NAME, keeps_counting
 from sksignal.io._cells import CLOCK, REMARKS
 from sksignal.io._column import ONE_NUMBER_A_CELL, Column
 from sksignal.io._files import ContentError
@@ -43,10 +43,11 @@ def check_words(columns: list[Column], is_guessed: bool) -> None:
                 + ONE_NUMBER_A_CELL
             )
         is_named = _SENSOR_NAME.fullmatch(column.name) and column.name.lower() != "id"
+        is_label = LABEL_NAME.fullmatch(column.name)
         if (
             (is_named and pd.Series(column.values).nunique() > 1)
             or _count_turns(column.values)
-            or (is_guessed and _keeps_switching(column.values))
+            or (is_guessed and not is_label and _keeps_switching(column.values))
         ):
             raise _interleaved(column)
 
@@ -148,7 +149,7 @@ def check_time_runs_down(chosen: list[Column], data: np.ndarray) -> None:
     """Refuse a narrow table whose numbers show that time runs along its rows."""
     if len(chosen) < 6 or chosen[0].rows is None or len(_stems(chosen)) > 2:
         return
-    table = data[:, :200].T.astype(np.float64)
+    table = data[:, :100].T.astype(np.float64)
     is_short = len(table) < len(chosen) and not chosen[-1].name
     if is_short or (len(table) > 4 and (_overlap(table) or _smooth_along_rows(table))):
         raise _recording_per_row(*data.shape)
@@ -161,7 +162,8 @@ def _stems(columns: list[Column]) -> set[str]:
 def _overlap(table: np.ndarray) -> bool:
     """Tell whether each row repeats the end of the row above, as sliding windows do."""
     return any(
-        np.array_equal(table[1:, :-step], table[:-1, step:])
+        table[1, 0] == table[0, step]
+        and np.array_equal(table[1:, :-step], table[:-1, step:])
         and np.ptp(table[1:, :-step], axis=0).all()
         for step in range(1, table.shape[1] - 1)
     )
@@ -171,16 +173,18 @@ def _smooth_along_rows(table: np.ndarray) -> bool:
     """Tell whether the numbers change more smoothly along the rows than down them."""
 
     def change(first: np.ndarray, second: np.ndarray) -> float:
-        return float(np.median(abs(first - second)))
+        changes = np.sort(abs(first - second), axis=None)
+        return changes[len(changes) // 2]
 
-    along, further = (change(table[:, k:], table[:, :-k]) for k in (1, 4))
-    down = [change(table[k:], table[:-k]) for k in (1, 2, 3)]
+    along, down = change(table[:, 1:], table[:, :-1]), change(table[1:], table[:-1])
+    if not 2 * along < down or not 2 * along < change(table[:, 4:], table[:, :-4]):
+        return False
     # A row of sensors on one beam is smooth too, but its rows depend on each other,
     # and none of them starts where the row above ended.
     to_next = change(table[1:, 0], table[:-1, -1])
     is_continued = to_next < min(1.5 * along, change(table[:, 0], table[:, -1]) / 2)
-    is_unrelated = max(down) < 1.3 * min(down)
-    return 2 * along < min(down[0], further) and (is_continued or is_unrelated)
+    downs = [down, *(change(table[k:], table[:-k]) for k in (2, 3))]
+    return is_continued or max(downs) < 1.3 * min(downs)
 
 
 def _recording_per_row(n_columns: int, n_rows: int) -> ContentError:

@@ -34,6 +34,6 @@ def probe(data: np.ndarray) -> np.ndarray:
 
 
 def spread_out(values: np.ndarray, count: int) -> np.ndarray:
-    """Return ``count`` values along the last axis, in step with no period of theirs."""
+    """Pick ``count`` values along the last axis, at places that follow no period."""
     golden = np.arange(count) * 0.6180339887 % 1
     return values[..., (golden * values.shape[-1]).astype(np.intp)]

@@ -61,7 +61,7 @@ def header_rate(header: list[list[str]]) -> float | None:
 
 def _setting_rate(match: re.Match) -> float | None:
     text = match["value"]
-    # A number that goes on in the next cell, or that reads two ways, states nothing.
+    # Ignore several different numbers, and one whose decimal mark is in doubt.
     if set(match["more"].split()) - {text} or text.count(".") + text.count(",") > 1:
         return None
     if (

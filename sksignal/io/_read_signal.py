@@ -65,9 +65,9 @@ def read_signal(  # type: ignore[misc]
 ) -> Recording | list[Recording]:
     """Read one recording, with its channel names and rate where the file has them.
 
-    The suffix gives the format: Excel, MATLAB, HDF5, WAV, TDMS, LVM, UFF, NumPy or
-    Parquet. Anything else is read as delimited text, which may be compressed. What is
-    ambiguous or damaged raises an error that names the place and the option to pass.
+    The suffix gives the format: Excel, MATLAB, HDF5, WAV, TDMS, LVM, UFF, NumPy, JSON
+    or Parquet. Anything else is read as delimited text, which may be compressed. If the
+    file is ambiguous or damaged, the error names the place and the option to pass.
 
     Parameters
     ----------
@@ -75,8 +75,8 @@ def read_signal(  # type: ignore[misc]
         The file.
     channels : list of int or str, optional
         The channels to keep, in this order. An index counts channels only, not time
-        or text columns. A name may be in any case and lack its unit, may stand for a
-        whole struct, matrix or TDMS group, and may hold ``*``.
+        or text columns. Case and a unit in brackets are ignored in a name. A name may
+        also select a whole struct, matrix or TDMS group, and ``*`` matches any text.
     sampling_rate : float, optional
         In Hz. It replaces the file's rate, with a warning if the file contradicts it.
     conditions : list of str, optional
@@ -98,7 +98,8 @@ def read_signal(  # type: ignore[misc]
     sheet : int or str, optional
         The sheet of a workbook. By default, the only one that holds a table.
     encoding : str, optional
-        Of text. UTF-8 by default, and Windows-1252 for LVM.
+        The encoding of a text file. By default, UTF-8, Windows-1252 and UTF-16 with a
+        byte order mark are recognised.
     lazy : bool, default=False
         Check the file now, but leave the samples on disk and read them whenever they
         are needed. A ``.npy`` file is memory-mapped. The recording pickles as a path.
@@ -141,7 +142,7 @@ def read_signal(  # type: ignore[misc]
 
 
 def read_pieces(path: Path, options: Options, name: str | None = None) -> list[Piece]:
-    """Read a file, and keep only the way back to it if ``options.lazy``."""
+    """Read a file. With ``options.lazy``, the samples are checked and then dropped."""
     contents, pieces = _read(path, options, name or path.name)
     report_doubts(contents, str(path))
     for number, piece in enumerate(pieces):
@@ -193,7 +194,8 @@ class _Samples:
     def __call__(self) -> np.ndarray:
         options = self.options
         if options.missing == "raise":
-            # The first reading checked the values. Again, it would scan a whole map.
+            # The values were checked at first. A second check would read all of a
+            # memory-mapped file.
             options = replace(options, missing="keep")
         pieces = _read(self.path, options)[1][self.number :]
         if not pieces or _mark(pieces[0]) != self.mark:

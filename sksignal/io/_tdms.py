@@ -35,7 +35,7 @@ _NUMBER_TYPES = dict(enumerate("bhiqBHIQfd", 1))
 _TIMESTAMP, _BIG_ENDIAN = 0x44, 0x40
 _UNIX_EPOCH = 2_082_844_800  # In LabVIEW's seconds since 1904.
 
-# For each property of a channel, its values and the byte at which each comes to hold.
+# For each property of a channel, its values and the byte from which each applies.
 History = dict[str, list[tuple[float, int]]]
 
 

@@ -74,7 +74,7 @@ def find_axes(columns: list[Column], decimal: str | None) -> dict[Column, str]:
         parts := _joined_text(axes) or _joined_numbers(keys, axes, decimal)
     ):
         axes |= parts
-    if "time" in axes.values():  # Beside it, a rising frequency is a channel: a sweep.
+    if "time" in axes.values():  # Then a rising frequency is a sweep, and a channel.
         return {column: kind for column, kind in axes.items() if kind != "frequency"}
     return axes
 
@@ -100,7 +100,7 @@ def _joined_text(axes: dict[Column, str]) -> dict[Column, str]:
 def _joined_numbers(
     columns: dict[str, Column], axes: dict[Column, str], decimal: str | None
 ) -> dict[Column, str]:
-    """Add up columns such as hour, minute and second, if each fits into the last."""
+    """Add up columns such as hour, minute and second, if each stays in its range."""
     keys = sorted(columns.keys() & _CLOCK_PARTS, key=lambda key: -_CLOCK_PARTS[key])
     parts = [columns[key] for key in keys]
     if (
@@ -142,7 +142,7 @@ def axis_of(channel: Column, axes: dict[Column, str]) -> Column | None:
             ranks[axes[axis]],
             -len(axis.group),
             _counts_ticks(axis),
-            # Such as a column of dates beside the one with the time of day.
+            # A column of dates repeats its value, unlike the time of day beside it.
             bool(axis.values[0] == axis.values[:2][-1]),
             axis.position > channel.position,
             abs(axis.position - channel.position),
@@ -151,7 +151,7 @@ def axis_of(channel: Column, axes: dict[Column, str]) -> Column | None:
 
 
 def _counts_ticks(axis: Column) -> bool:
-    """Tell whether an axis holds small whole numbers without a unit: it has no rate."""
+    """Tell whether an axis holds small whole numbers with no unit, and so no rate."""
     head = axis.values[:50]
     if head.dtype.kind not in "iuf" or _name_and_unit(axis)[1]:
         return False
@@ -177,7 +177,7 @@ def _parse_times(column: Column) -> Times:
     if parts["date"].isna().all():
         seconds = np.where(parts["clock"].isna(), np.nan, seconds)
         return Times(np.unwrap(seconds, period=_DAY) - seconds[0], 1.0, seconds[0])
-    # Whether the day or the month comes first shows in which keeps the dates closer.
+    # The day or the month may come first. The right order keeps the dates closer.
     is_dotted = "." in str(parts["date"][0])
     usual, other = (
         pd.to_datetime(parts["date"], format="mixed", dayfirst=first, errors="coerce")

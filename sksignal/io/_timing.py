@@ -1,4 +1,4 @@
-"""Settle a recording's rate, start and gaps from its time columns and its header."""
+"""Find a recording's rate, start and gaps from its time columns and its header."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -28,7 +28,7 @@ def settle_timing(
     options: Options,
     doubts: list[str],
 ) -> Timing:
-    """Return the timing that all channels share, and add to the ``doubts``."""
+    """Return the timing that all channels share, and add warnings to ``doubts``."""
     given, stated = options.sampling_rate, chosen[0].rate
     measured: dict[Column | None, Timing] = {None: Timing(None, [None])}
     timings = []

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sksignal.core import SECONDS
 from sksignal.io._cells import split_unit
 from sksignal.io._column import Column, Contents
 from sksignal.io._files import (
@@ -15,7 +16,7 @@ from sksignal.io._files import (
     decode,
     require,
 )
-from sksignal.io._rates import SECONDS, round_rate
+from sksignal.io._rates import round_rate
 from sksignal.io._waveform import not_a_time_signal, seconds_in, truncated
 
 _HEADER = re.compile(rb"    -1 *[\r\n]+    58[b\s]")

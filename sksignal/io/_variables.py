@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from sksignal.core import SECONDS
 from sksignal.io._column import Column, Contents, check_width
 from sksignal.io._files import ContentError, Options, as_list, check_size
-from sksignal.io._rates import SECONDS, named_rate, only_rate
+from sksignal.io._rates import named_rate, only_rate
 
-# Measurements shrink to about a tenth at best. Far past that, a large array is filler.
+# Measurements compress by a factor of ten at best. Far more means unused space.
 MAX_COMPRESSION = 100
 ANY_COMPRESSION_BYTES = 2**29
 
 _TIME_NAME = re.compile(r"(?:.*[./])?(?:t|ts|tout|t_\w+|time[^./]*)", re.I)
-# The one series of a struct called x, t or time, and what holds that struct.
+# A struct called x, t or time. The group in the pattern is the path of its parent.
 _AXIS_STRUCT = re.compile(r"(|.*[./])(?:x|t|time)(?:\[\d+\])?[./]", re.I)
 _QUANTITY = re.compile(r"(\d+\.?\d*(?:e[-+]?\d+)?) ?(\D*)", re.I)
 
@@ -90,8 +91,8 @@ def gather(
         columns = _columns(variable, holder, settings[holder])
         ends = [i + 1 for i, letter in enumerate(holder) if letter == separator]
         outward = [holder[:end] for end in [*reversed(ends), 0]]
-        # The closest rate holds. Failing that, any that is not for a signal of another
-        # length. A few gains or filter taps are no signal.
+        # Take the rate from the variable, or else from the closest struct around it.
+        # Failing that, take one from any struct that holds no signal of another length.
         length = len(columns[0].values)
         found = (
             _rates(variable.attributes)
@@ -130,7 +131,7 @@ def _columns(
         if isinstance(unit, list):
             unit = unit[i] if len(unit) == len(rows) > 1 else ""
         elif len(rows) > 1 or not own:
-            # A unit for several series is that of the signals or of their times.
+            # A shared unit of time belongs to the times, and any other to the signals.
             is_time = _TIME_NAME.fullmatch(label) or (not i and _rises(row))
             unit = unit if bool(is_time) == (unit.casefold() in SECONDS) else ""
         columns.append(Column(label, row, unit, name if len(rows) > 1 else holder))
@@ -138,7 +139,7 @@ def _columns(
 
 
 def _use_labels(labels: dict[Column, str], options: Options) -> None:
-    """Handle structs that hold one series each, perhaps with a field ``Name``."""
+    """Find the time axis among structs of one series each, and use their ``Name``."""
     for axis, label in labels.items():
         match = _AXIS_STRUCT.fullmatch(axis.group)
         is_axis = _TIME_NAME.fullmatch(label) or (match and not label)
@@ -148,7 +149,7 @@ def _use_labels(labels: dict[Column, str], options: Options) -> None:
     counts = Counter(labels.values())
     unique = {c: label for c, label in labels.items() if label and counts[label] == 1}
     asked = {str(key).casefold() for key in as_list(options.channels)}
-    # A path that is asked for stays the name, as does that of a lone struct.
+    # Names replace the paths if the user asks by name, or if there are several.
     if asked & {label.casefold() for label in unique.values()} or (
         options.channels is None and len(unique) > 1
     ):

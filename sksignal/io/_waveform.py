@@ -1,8 +1,8 @@
 """What the formats of data-acquisition systems have in common."""
 
+from sksignal.core import SECONDS
 from sksignal.io._column import Column
 from sksignal.io._files import ContentError, Options
-from sksignal.io._rates import SECONDS
 
 
 def truncated(found: str) -> ContentError:
@@ -31,7 +31,7 @@ def refuse(column: Column, problem: str, options: Options) -> None:
 def check_no_pause(
     column: Column, passed: float, sampled: float, slack: float, options: Options
 ) -> None:
-    """Refuse to join segments if their clock and their samples tell different times."""
+    """Refuse to join segments if more or less time has passed than was sampled."""
     # A computer's clock drifts against that of the converter.
     if abs(passed - sampled) > slack + 1e-3 * sampled and not options.sampling_rate:
         refuse(

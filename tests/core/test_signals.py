@@ -104,3 +104,33 @@ def test_rates_that_differ_by_clock_drift_are_one_rate():
     assert len(stats.transform(X[:1])) == 1
     with pytest.raises(ValueError, match=r"102.4 Hz.*Resampler\(100\)"):
         stats.transform([Recording(ones, sampling_rate=102.4)])
+
+
+def test_units_that_the_first_recording_lacks_are_still_made_one():
+    ones = np.ones((2, 32))
+    X = [
+        Recording(ones, units=["g", None]),
+        Recording(ones, units="g"),
+        Recording(ones * [[1], [9.80665]], units=["g", "m/s^2"]),
+    ]
+    assert_allclose(TimeStatsFeatures(["rms"]).fit_transform(X), 1)
+
+
+def test_a_sum_of_recordings_converts_their_units():
+    one_g = Recording(np.ones(4), units="g")
+    assert_allclose(one_g + one_g.to_units("m/s^2"), 2)
+
+
+def test_a_model_takes_any_subset_of_its_drifting_training_rates():
+    X = [Recording(np.ones(32), sampling_rate=rate) for rate in (996, 1000, 1004)]
+    step = TimeStatsFeatures(["rms"]).fit(X)
+    assert_allclose(step.transform(X[::2]), [[1], [1]])
+
+
+def test_labels_in_a_dataframe_are_no_channel():
+    frame = pd.DataFrame({"a": np.full(32, 0.5), "target": np.linspace(0, 1, 32)})
+    step = TimeStatsFeatures(["rms"]).fit([frame])
+    wider = frame.assign(label=1, time=np.arange(32), remark="ok")
+    assert_allclose(step.transform([wider]), step.transform([frame]))
+    with pytest.raises(ValueError, match="'label' seems to hold labels"):
+        step.fit([frame.assign(label=1)])
