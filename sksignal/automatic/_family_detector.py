@@ -69,7 +69,8 @@ class FamilyDetector(OutlierMixin, FamilyModel):
         self.ranges_, scores, limit = self._learn(tables, HeldOut(windows, groups))
         self.offset_ = -limit
 
-        self.new_point_ranges_, self.new_point_offset_ = {}, self.offset_
+        self.new_point_ranges_: dict[str, HealthyRange] = {}
+        self.new_point_offset_ = self.offset_
         self.points_ = self._points(windows)
         if groups is None and self.conditions:
             points = Survey(windows, conditions=self.conditions).operating_points()

@@ -63,10 +63,10 @@ class FamilyModel(SignalStep):
         known: HealthyRange,
         table: np.ndarray,
         windows: WindowArray,
-        row: int,
+        row: np.intp,
     ) -> tuple[float, str]:
         """Return how far a family's features moved in one window, and say which."""
-        window = windows.take([row])
+        window = windows.take(slice(row, row + 1))
         column, change, size = known.greatest_change(table[[row]], window)
         name = self.transformers_[family].get_feature_names_out()[column]
         conditions = (

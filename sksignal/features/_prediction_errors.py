@@ -103,6 +103,6 @@ class PredictionErrorFeatures(FeatureTransformer):
         z = block.data - self.mean_[:, np.newaxis].astype(dtype)
         filters = (self.filters_ / self.scale_).astype(dtype)
         lagged = sliding_window_view(z, length, -1).transpose(0, 2, 1, 3)
-        errors = np.hstack(filters) @ lagged.reshape(len(z), -1, length)
+        errors = np.concatenate(filters, axis=1) @ lagged.reshape(len(z), -1, length)
         both = np.stack([errors.mean(-1), np.log(errors.std(-1) + ROUNDING)], axis=-1)
         return np.concatenate(np.split(both, both.shape[1] // z.shape[1], 1), axis=-1)
