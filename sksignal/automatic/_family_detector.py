@@ -17,7 +17,7 @@ from sksignal.utils import SignalsLike, one_blas_thread
 
 MAX_WINDOWS = 2000  # that are kept, and that new ones are compared with
 N_REASONS = 3
-NOTABLE = 2.5  # the score from which a family is named beside the one that leads
+NOTABLE = 2.5  # standard deviations, from which more than one change is named
 
 
 class FamilyDetector(OutlierMixin, FamilyModel):
@@ -115,7 +115,9 @@ class FamilyDetector(OutlierMixin, FamilyModel):
                     for family in ranked
                     if own[family] >= min(own[ranked[0]], NOTABLE)
                 ]
-                words = "; ".join(text for _, text in sorted(moved, reverse=True))
+                (_, first), *others = sorted(moved, reverse=True)
+                also = [text for size, text in others if size >= NOTABLE]
+                words = "; ".join([first, *also])
                 reasons[row] = f"Compared with healthy data, {words}."
             found.append(reasons)
         return np.concatenate(found)
