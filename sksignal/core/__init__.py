@@ -1,13 +1,6 @@
 """Containers and base classes that every other folder builds on."""
 
 from sksignal.core._block import Block
-from sksignal.core._clock import (
-    LABEL_NAME,
-    SECONDS,
-    clock_kind,
-    keeps_counting,
-    name_and_unit,
-)
 from sksignal.core._estimator import Estimator
 from sksignal.core._feature_transformer import (
     FeatureTransformer,
@@ -20,14 +13,11 @@ from sksignal.core._sequence_classifier import SequenceClassifier
 from sksignal.core._signal_transformer import SignalOutputStep, SignalTransformer
 from sksignal.core._step import SignalStep, require_length
 from sksignal.core._validation import condition_key, is_list
-from sksignal.core._wavelets import check_wavelet_length, wavelet_level
 from sksignal.core._window_array import WindowArray, group_numbers
 from sksignal.core._windows import POOLINGS, Windows
 
 __all__ = [
-    "LABEL_NAME",
     "POOLINGS",
-    "SECONDS",
     "Block",
     "Estimator",
     "FeatureTransformer",
@@ -41,17 +31,12 @@ __all__ = [
     "as_window_array",
     "channel_moments",
     "check_averaging",
-    "check_wavelet_length",
-    "clock_kind",
     "condition_key",
     "group_numbers",
     "in_form_of",
     "is_list",
-    "keeps_counting",
-    "name_and_unit",
     "pool_rows",
     "require_length",
     "row_moments",
-    "wavelet_level",
     "window_targets",
 ]

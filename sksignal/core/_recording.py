@@ -11,10 +11,10 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike
 
-from sksignal.core._clock import check_columns
 from sksignal.utils import (
     Channels,
     channel_indices,
+    check_columns,
     check_orders,
     check_rate,
     check_units,

@@ -1,7 +1,7 @@
 """A verdict on a rolling bearing from its geometry, with no training."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -151,12 +151,12 @@ class BearingFaultClassifier(ClassifierMixin, BaseEstimator):
         given = {} if self.fault_orders is None else check_orders(self.fault_orders)
         return np.unique(["healthy", "unknown", *FAULTS, *given])
 
-    def _predict_and_doubt(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _predict_and_doubt(self, X: SignalsLike) -> tuple[np.ndarray, np.ndarray]:
         """Return both from one analysis, which halves the time of ``diagnose``."""
         labels, doubts, _ = zip(*self._verdicts(X), strict=True)
         return np.array(labels), np.array(doubts, dtype=object)
 
-    def _check_input(self, X: Any) -> WindowArray:
+    def _check_input(self, X: SignalsLike) -> WindowArray:
         check_fraction(self.speed_tolerance, "speed_tolerance", 0.5, allow_zero=True)
         check_fraction(self.false_alarm_rate, "false_alarm_rate")
         check_rate(self.sampling_rate)
@@ -187,7 +187,7 @@ class BearingFaultClassifier(ClassifierMixin, BaseEstimator):
             )
         return rates
 
-    def _verdicts(self, X: Any) -> list[_Verdict]:
+    def _verdicts(self, X: SignalsLike) -> list[_Verdict]:
         recordings = self._check_input(X)
         rates = self._rates(recordings)
         orders = recorded_orders(recordings, self.fault_orders)

@@ -101,7 +101,7 @@ class StreamMonitor:
             ``reason`` are as in :func:`diagnose`. The label is missing unless the
             status is ``"ok"``, and a bad signal has no scores either.
         """
-        chunk = self._checked(Recording(chunk))
+        chunk = self._checked(chunk)
         buffer = self._buffer.extended(
             chunk.data, chunk.conditions | (conditions or {})
         )
@@ -122,9 +122,13 @@ class StreamMonitor:
         self._head, self._rate = head, rate
         return answers
 
-    def _checked(self, chunk: Recording) -> Recording:
+    def _checked(self, chunk: Any) -> Recording:
         """Return the chunk with the model's channels, in the model's units."""
         first = self._halves.head[0]
+        names = first.channel_names_in_
+        if names and set(names) < set(getattr(chunk, "columns", ())):
+            chunk = chunk[names]  # the other columns may be times or words
+        chunk = Recording(chunk)
         if chunk.shape[1] and (
             chunk.channel_names or chunk.sampling_rate or chunk.units
         ):

@@ -5,13 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sksignal.core import (
-    Block,
-    FeatureTransformer,
-    WindowArray,
-    check_wavelet_length,
-    wavelet_level,
-)
+from sksignal.core import Block, FeatureTransformer, WindowArray
 from sksignal.dsp import (
     Extension,
     as_wavelet,
@@ -20,6 +14,7 @@ from sksignal.dsp import (
     rounding_floor,
     split,
 )
+from sksignal.preprocessing import check_wavelet_length, wavelet_level
 from sksignal.utils import Channels, LabelsLike, check_choices, kernel
 
 LEVELS = ("energy", "relative_energy", "rms", "std")

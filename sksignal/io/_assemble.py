@@ -8,7 +8,7 @@ from numbers import Integral
 
 import numpy as np
 
-from sksignal.core import LABEL_NAME, Recording
+from sksignal.core import Recording
 from sksignal.exceptions import FileWarning, warn
 from sksignal.io._cells import split_unit, unit_in_name
 from sksignal.io._column import Column, Contents
@@ -26,6 +26,7 @@ from sksignal.io._other_layouts import (
 from sksignal.io._piece import Piece, probe
 from sksignal.io._time_axis import find_axes
 from sksignal.io._timing import Timing, settle_timing, several_candidates
+from sksignal.utils import LABEL_NAME
 
 
 def assemble(

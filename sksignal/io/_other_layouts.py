@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from sksignal.core import LABEL_NAME, keeps_counting
 from sksignal.io._cells import CLOCK, REMARKS
 from sksignal.io._column import ONE_NUMBER_A_CELL, Column
 from sksignal.io._files import ContentError
+from sksignal.utils import LABEL_NAME, keeps_counting
 
 _SENSOR_NAME = re.compile(
     r"(?:sensor|channel|ch|axis|tag|variable|signal|device|node)"

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from sksignal.core import SECONDS
 from sksignal.io._cells import split_unit
-from sksignal.utils import same_rate
+from sksignal.utils import SECONDS, same_rate
 
 HERTZ = {
     prefix + unit: factor

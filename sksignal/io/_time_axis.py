@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from sksignal.core import SECONDS, clock_kind, name_and_unit
 from sksignal.io._cells import TIME, tidy
 from sksignal.io._column import Column
+from sksignal.utils import SECONDS, clock_kind, name_and_unit
 
 _DAY = 86400.0
 _FREQUENCY_NAME = re.compile(r"f|freq|frequency|frequenz|hz|order|orders")

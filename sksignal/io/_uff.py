@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from sksignal.core import SECONDS
 from sksignal.io._cells import split_unit
 from sksignal.io._column import Column, Contents
 from sksignal.io._files import (
@@ -18,6 +17,7 @@ from sksignal.io._files import (
 )
 from sksignal.io._rates import round_rate
 from sksignal.io._waveform import not_a_time_signal, seconds_in, truncated
+from sksignal.utils import SECONDS
 
 _HEADER = re.compile(rb"    -1 *[\r\n]+    58[b\s]")
 _BYTES_PER_SAMPLE = 64  # pyuff holds each as a Python number for a while.

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sksignal.core import SECONDS
 from sksignal.io._column import Column, Contents, check_width
 from sksignal.io._files import ContentError, Options, as_list, check_size
 from sksignal.io._rates import named_rate, only_rate
+from sksignal.utils import SECONDS
 
 # Measurements compress by a factor of ten at best. Far more means unused space.
 MAX_COMPRESSION = 100

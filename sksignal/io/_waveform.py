@@ -1,8 +1,8 @@
 """What the formats of data-acquisition systems have in common."""
 
-from sksignal.core import SECONDS
 from sksignal.io._column import Column
 from sksignal.io._files import ContentError, Options
+from sksignal.utils import SECONDS
 
 
 def truncated(found: str) -> ContentError:

@@ -12,7 +12,7 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import has_fit_parameter
 
 from sksignal.core import Windows, as_window_array
-from sksignal.utils import model_steps, split_by_cv
+from sksignal.utils import LabelsLike, SignalsLike, model_steps, split_by_cv
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +31,8 @@ class Study:
     def create(
         cls,
         models: Iterable[Any],
-        X: Any,
-        y: Any,
+        X: SignalsLike,
+        y: LabelsLike,
         groups: Any,
         cv: Any,
         scoring: Any,
@@ -45,7 +45,7 @@ class Study:
         recordings = as_window_array(X, any_rate=True)
         check_consistent_length(X, y, groups)
         groups = recordings.groups if groups is None else groups
-        labels = y
+        labels: Any = y
         if recordings.has_sample_labels(y):
             labels = [_commonest(row) for row in recordings.sample_labels(y)]
         labels = labels if all(map(is_classifier, models)) else None
@@ -74,7 +74,7 @@ class Study:
         test = self.folds[fold][1]
         return _take(self.X, test), _take(self.y, test)
 
-    def score(self, tail: Any, windows: Windows, y: Any) -> list[dict[str, Any]]:
+    def score(self, tail: Any, windows: Windows, y: LabelsLike) -> list[dict[str, Any]]:
         """Return a row per metric, from the steps that follow the window."""
         scores = self.scorer(tail, windows.array, windows.labels(y))
         return [

@@ -26,7 +26,7 @@ from sksignal.neural._recurrence import (
 )
 from sksignal.neural._search import Step
 from sksignal.neural._shallow import LOWEST_ACTIVATION, ShallowNetwork
-from sksignal.utils import Seed, check_choice, check_count, check_number
+from sksignal.utils import Seed, SignalsLike, check_choice, check_count, check_number
 
 CHUNK_SAMPLES = 2**24  # held in memory at a time
 MAX_HISTORY_BYTES = 2**30  # of one batch's activations over time
@@ -152,7 +152,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         self.class_weight = class_weight
         self.random_state = random_state
 
-    def _check_input(self, X: Any, *, reset: bool) -> WindowArray:
+    def _check_input(self, X: SignalsLike, *, reset: bool) -> WindowArray:
         is_table = _is_table(X)
         if reset:
             self.reads_tables_ = is_table
@@ -331,7 +331,7 @@ class JordanRNNClassifier(SequenceClassifier, ShallowNetwork):
         )
 
 
-def _is_table(X: Any) -> bool:
+def _is_table(X: SignalsLike) -> bool:
     if isinstance(X, Windows | WindowArray | Recording) or is_list(X):
         return False
     return np.asarray(X).ndim < 3

@@ -8,9 +8,12 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sksignal.pipeline._fit_params import per_window
 from sksignal.pipeline._window_model import WindowModel
+from sksignal.utils import LabelsLike, SignalsLike
 
 
-def predict_windows(model: Any, X: Any, method: str = "predict") -> list[np.ndarray]:
+def predict_windows(
+    model: Any, X: SignalsLike, method: str = "predict"
+) -> list[np.ndarray]:
     """Return a fitted model's answer for every window, before any pooling.
 
     Parameters
@@ -78,7 +81,12 @@ class WindowScorer:
         self.scoring = scoring
 
     def __call__(
-        self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, **params: Any
+        self,
+        estimator: Any,
+        X: SignalsLike,
+        y: LabelsLike,
+        sample_weight: Any = None,
+        **params: Any,
     ) -> float:
         halves = WindowModel(estimator)
         windows = halves.windows(X)

@@ -41,7 +41,7 @@ from sksignal.pipeline._inner_folds import grouped_folds
 from sksignal.pipeline._pooling import Pool
 from sksignal.pipeline._reasons import fit_checks
 from sksignal.pipeline._stack import Steps
-from sksignal.utils import check_choice, score_method
+from sksignal.utils import LabelsLike, SignalsLike, check_choice, score_method
 
 
 def _offers(method: str) -> Callable[[Any], bool]:
@@ -126,8 +126,8 @@ class SignalPipeline(Pipeline, Estimator):
 
     def fit(
         self,
-        X: Any,
-        y: Any = None,
+        X: SignalsLike,
+        y: LabelsLike | None = None,
         *,
         sample_weight: Any = None,
         groups: Any = None,
@@ -159,12 +159,16 @@ class SignalPipeline(Pipeline, Estimator):
         return self
 
     @available_if(_offers("fit_transform"))
-    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_transform(
+        self, X: SignalsLike, y: LabelsLike | None = None, **params: Any
+    ) -> Any:
         """Fit the steps, and return a row per training window."""
         return _as_rows(self._fit_halves("fit_transform", X, y, **params)[0])
 
     @available_if(_offers("fit_predict"))
-    def fit_predict(self, X: Any, y: Any = None, **params: Any) -> np.ndarray:
+    def fit_predict(
+        self, X: SignalsLike, y: LabelsLike | None = None, **params: Any
+    ) -> np.ndarray:
         """Fit the steps, and return an answer per recording."""
         if hasattr(self, "predict"):
             return self.fit(X, y, **params).predict(X)
@@ -174,39 +178,43 @@ class SignalPipeline(Pipeline, Estimator):
         return labels
 
     @available_if(_offers("transform"))
-    def transform(self, X: Any, **params: Any) -> Any:
+    def transform(self, X: SignalsLike, **params: Any) -> Any:
         """Return a row per window."""
         windows, tail = self._to_windows(X)
         return _as_rows(tail.transform(_rows_of(windows), **params))
 
     @available_if(_offers("predict"))
-    def predict(self, X: Any, **params: Any) -> np.ndarray:
+    def predict(self, X: SignalsLike, **params: Any) -> np.ndarray:
         """Return an answer per recording, from the pooled scores of its windows."""
         return self._answer("predict", X, params)
 
     @available_if(_offers("predict_proba"))
-    def predict_proba(self, X: Any, **params: Any) -> np.ndarray:
+    def predict_proba(self, X: SignalsLike, **params: Any) -> np.ndarray:
         """Return the pooled probabilities of each recording."""
         return self._answer("predict_proba", X, params)
 
     @available_if(_offers("predict_log_proba"))
-    def predict_log_proba(self, X: Any, **params: Any) -> np.ndarray:
+    def predict_log_proba(self, X: SignalsLike, **params: Any) -> np.ndarray:
         """Return the logarithm of the pooled probabilities."""
         return self._answer("predict_log_proba", X, params)
 
     @available_if(_offers("decision_function"))
-    def decision_function(self, X: Any, **params: Any) -> np.ndarray:
+    def decision_function(self, X: SignalsLike, **params: Any) -> np.ndarray:
         """Return pooled margins, if there are no probabilities to contradict them."""
         return self._answer("decision_function", X, params)
 
     @available_if(_offers("score_samples"))
-    def score_samples(self, X: Any) -> np.ndarray:
+    def score_samples(self, X: SignalsLike) -> np.ndarray:
         """Return the pooled score of each recording; lower is more abnormal."""
         return self._answer("score_samples", X, {})
 
     @available_if(_offers("score"))
     def score(
-        self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any
+        self,
+        X: SignalsLike,
+        y: LabelsLike | None = None,
+        sample_weight: Any = None,
+        **params: Any,
     ) -> float:
         """Return accuracy or R² per recording; with labels per sample, per window."""
         windows, tail = self._to_windows(self._alive(X))
@@ -240,7 +248,12 @@ class SignalPipeline(Pipeline, Estimator):
         return tags
 
     def _fit_halves(
-        self, method: str, X: Any, y: Any, groups: Any = None, **params: Any
+        self,
+        method: str,
+        X: SignalsLike,
+        y: LabelsLike | None,
+        groups: Any = None,
+        **params: Any,
     ) -> tuple[Any, Any]:
         """Return the result of the second half's ``method``, and the first half's."""
         check_choice(self.pooling, "pooling", POOLINGS)
@@ -280,7 +293,7 @@ class SignalPipeline(Pipeline, Estimator):
         is_detector = is_outlier_detector(self) and score_method(self)
         if has_windows and is_detector and self._pooling() == "max":
             *front, (_, detector) = tail.steps
-            table = to_windows([step for _, step in front], X.array)
+            table = to_windows([step for _, step in front], _rows_of(X))
             self.alarm_levels_ = fit_alarm_levels(detector, table, np.asarray(members))
         self.checks_ = fit_checks(self, recordings)
         return result, X
@@ -290,10 +303,10 @@ class SignalPipeline(Pipeline, Estimator):
         with suppress(TypeError, ValueError):  # the steps may be what was wrong
             self.steps = [(name, clone(step, safe=False)) for name, step in self.steps]
 
-    def _alive(self, X: Any) -> Any:
+    def _alive(self, X: SignalsLike) -> Any:
         return X if self.checks_ is None else self.checks_.refuse_dead(X)
 
-    def _to_windows(self, X: Any) -> tuple[Any, Pipeline]:
+    def _to_windows(self, X: SignalsLike) -> tuple[Any, Pipeline]:
         check_is_fitted(self)
         head, tail = cut(flatten(self))
         return to_windows([step for _, step in head], X), Pipeline(tail)
@@ -311,7 +324,7 @@ class SignalPipeline(Pipeline, Estimator):
         ]
         return Pool(tail, windows, self._pooling(), *fitted)
 
-    def _answer(self, method: str, X: Any, params: dict) -> np.ndarray:
+    def _answer(self, method: str, X: SignalsLike, params: dict) -> np.ndarray:
         windows, tail = self._to_windows(self._alive(X))
         if isinstance(windows, Windows):
             return getattr(self._pool(tail, windows), method)(**params)
@@ -347,9 +360,9 @@ def make_pipeline(
     return SignalPipeline(named, pooling=pooling, memory=memory, verbose=verbose)
 
 
-def _rows_of(X: Any) -> Any:
+def _rows_of(X: SignalsLike) -> Any:
     return X.array if isinstance(X, Windows) else X
 
 
-def _as_rows(X: Any) -> Any:
+def _as_rows(X: SignalsLike) -> Any:
     return X.stack() if isinstance(X, WindowArray) else X

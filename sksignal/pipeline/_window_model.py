@@ -17,6 +17,7 @@ from sksignal.pipeline._reasons import ask, checks_of, offers, with_feature_name
 from sksignal.pipeline._signal_pipeline import SignalPipeline
 from sksignal.pipeline._stack import returns_signals, with_stack
 from sksignal.utils import (
+    SignalsLike,
     follows_scores,
     labels_from_scores,
     model_steps,
@@ -73,7 +74,7 @@ class WindowModel:
     def window(self) -> SlidingWindow:
         return self.head[-1]
 
-    def windows(self, X: Any) -> Windows:
+    def windows(self, X: SignalsLike) -> Windows:
         """Take recordings through the head, and raise for a dead channel."""
         for checks in self.checks:
             X = checks.refuse_dead(X)

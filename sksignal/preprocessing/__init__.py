@@ -7,6 +7,7 @@ from sksignal.preprocessing._gaussian_denoiser import GaussianDenoiser
 from sksignal.preprocessing._inverse_fft import InverseFFT
 from sksignal.preprocessing._resampler import Resampler
 from sksignal.preprocessing._scaler import SignalScaler
+from sksignal.preprocessing._wavelet_levels import check_wavelet_length, wavelet_level
 
 __all__ = [
     "BandFilter",
@@ -17,4 +18,6 @@ __all__ = [
     "InverseFFT",
     "Resampler",
     "SignalScaler",
+    "check_wavelet_length",
+    "wavelet_level",
 ]

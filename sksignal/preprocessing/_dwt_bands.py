@@ -3,14 +3,9 @@
 import numpy as np
 import pywt
 
-from sksignal.core import (
-    Block,
-    SignalTransformer,
-    WindowArray,
-    check_wavelet_length,
-    wavelet_level,
-)
+from sksignal.core import Block, SignalTransformer, WindowArray
 from sksignal.dsp import as_wavelet
+from sksignal.preprocessing._wavelet_levels import check_wavelet_length, wavelet_level
 from sksignal.utils import LabelsLike, check_choice, kernel
 
 

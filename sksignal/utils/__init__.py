@@ -1,5 +1,13 @@
 """Checks, threads and other helpers that know nothing of signals."""
 
+from sksignal.utils._clock import (
+    LABEL_NAME,
+    SECONDS,
+    check_columns,
+    clock_kind,
+    keeps_counting,
+    name_and_unit,
+)
 from sksignal.utils._kernel import kernel
 from sksignal.utils._labels import (
     LABEL_RULES,
@@ -33,8 +41,10 @@ from sksignal.utils._units import check_units, parse_motion, unit_factor
 
 __all__ = [
     "IN_A_FOLD",
+    "LABEL_NAME",
     "LABEL_RULES",
     "RATE_TOLERANCE",
+    "SECONDS",
     "Channels",
     "LabelsLike",
     "Seed",
@@ -44,22 +54,26 @@ __all__ = [
     "channel_indices",
     "check_choice",
     "check_choices",
+    "check_columns",
     "check_count",
     "check_fraction",
     "check_number",
     "check_orders",
     "check_rate",
     "check_units",
+    "clock_kind",
     "follows_scores",
     "group_folds",
     "hold_out",
     "is_per_sample",
+    "keeps_counting",
     "kernel",
     "label_rows",
     "label_runs",
     "labels_from_scores",
     "looks_healthy",
     "model_steps",
+    "name_and_unit",
     "one_blas_thread",
     "parse_motion",
     "parts",

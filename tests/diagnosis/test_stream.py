@@ -137,5 +137,5 @@ def test_refusals_name_the_fix():
     monitor = StreamMonitor(make_pipeline(*steps).fit(named, y))
     with pytest.raises(ValueError, match=r"fitted on \['x', 'y'\]"):
         monitor.push(pd.DataFrame({"y": [1.0], "z": [2.0]}))
-    swapped = pd.DataFrame({"spare": np.nan, "y": signal[1], "x": signal[0]})
+    swapped = pd.DataFrame({"note": "fine", "y": signal[1], "x": signal[0]})
     assert monitor.push(swapped).equals(StreamMonitor(monitor.model).push(signal))

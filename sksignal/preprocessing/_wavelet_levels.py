@@ -4,8 +4,7 @@ from typing import Any
 
 import pywt
 
-from sksignal.core._step import require_length
-from sksignal.core._window_array import WindowArray
+from sksignal.core import WindowArray, require_length
 from sksignal.dsp import as_wavelet
 from sksignal.utils import check_choice, check_count
 
