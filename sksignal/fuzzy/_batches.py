@@ -1,4 +1,4 @@
-"""Batches for the refinement: training rows, nudged towards others of their class."""
+"""Batches for the refinement: training rows, moved towards others of their class."""
 
 import numpy as np
 from scipy.stats import rankdata
@@ -7,8 +7,8 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sksignal.fuzzy._table import Table
 
 N_NEIGHBOURS = 10
-REACH = 0.6  # the farthest that a row moves, as a part of the way to its neighbour
-JITTER = 0.2  # noise per feature, likewise
+REACH = 0.6  # the largest move, as a fraction of the way to the neighbour
+JITTER = 0.2  # the noise added to each feature, as the same fraction
 
 
 class Batches:
@@ -27,9 +27,12 @@ class Batches:
         self._neighbours[table.sample], self._room[table.sample] = neighbours, room
         self._noise = JITTER * rng.standard_normal((1024, table.X.shape[1]), np.float32)
 
-    def draw(self, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return columns of shape (features, size), and their classes."""
-        rng, X = self._rng, self._table.X
+    def draw(self, X: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return moved rows of ``X`` as (features, size), and their classes.
+
+        ``X`` holds the table's rows, on either scale.
+        """
+        rng = self._rng
         rows = self._cumulative.searchsorted(rng.random(size))
         which = rows, rng.integers(self._room.shape[1], size=size)
         way = (X[self._neighbours[which]] - X[rows]) * self._room[which][:, None]

@@ -156,7 +156,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         table = Table(X, codes, weights, _group_codes(groups, len(y)), rng)
 
         def attributes(rules: Rules) -> dict[str, np.ndarray]:
-            parts = table.in_units(rules)
+            parts = _by_class(table.in_units(rules))
             return {f"{name}_": parts[name] for name in PARTS}
 
         context = self._init_callback_context(
@@ -180,18 +180,19 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
                 **task, reconstruction_attributes=lambda: attributes(evolution.best())
             ):
                 break
-        rules = _by_class(evolution.best())
-        phases = {"map": candidates, "genetic": rules}
+        rules = evolution.best()
+        phases = {"map": table.in_units(candidates)}
+        phases["genetic"] = _by_class(table.in_units(rules))
         if self.refine:
             refinement = context.subcontext("refinement").call_on_fit_task_begin(**task)
             rules = refine(table, rules, self.max_conditions or X.shape[1], rng)
-            phases["refinement"] = rules = _by_class(rules)
+            phases["refinement"] = _by_class(table.in_units(rules))
             refinement.call_on_fit_task_end(
                 **task, reconstruction_attributes=lambda: attributes(rules)
             )
 
         self.centers_, self.widths_, self.consequents_ = attributes(rules).values()
-        self.phases_ = {name: table.in_units(rules) for name, rules in phases.items()}
+        self.phases_ = phases
         self.history_ = evolution.history()
         firing = log_firing(X[weights > 0], self.centers_, self.widths_)
         self.hits_ = count_hits(firing, codes[weights > 0], len(self.classes_))
@@ -332,5 +333,6 @@ def _group_codes(groups: Any, n_rows: int) -> np.ndarray | None:
     return np.unique(groups, return_inverse=True)[1]
 
 
-def _by_class(rules: Rules) -> Rules:
-    return rules.take(np.argsort(rules.consequents.argmax(axis=1), kind="stable"))
+def _by_class(rules: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    order = np.argsort(rules["consequents"].argmax(axis=1), kind="stable")
+    return {name: part[order] for name, part in rules.items()}

@@ -10,14 +10,15 @@ from sksignal.fuzzy._table import Table
 UPDATES_PER_NODE = 15
 NEIGHBOURHOOD = 1.5  # in nodes
 WIDTH = 2.0  # in standard deviations
-LOCALITY = 0.7  # how far a width follows the spread at its node, not the whole class's
+LOCALITY = 0.7  # the weight of a node's own spread in a width, against its class's
 
 
 def map_rules(
     table: Table, shape: tuple[int, int], rng: np.random.Generator
 ) -> tuple[Rules, np.ndarray]:
     """Return a rule per node, and the winning node of each row in the sample."""
-    X, y = table.X[table.sample].astype(float), table.y[table.sample]
+    X = table.even_scale.transform(table.X[table.sample]).astype(float)
+    y = table.y[table.sample]
     targets = np.eye(table.n_classes)[y]
     class_means = targets.T @ X / targets.sum(axis=0)[:, None]
     scatter = np.mean((X - class_means[y]) ** 2, axis=0)
@@ -50,7 +51,7 @@ def map_rules(
         nodes[:, X.shape[1] :],
         np.arange(len(nodes)),
     )
-    return rules, apart.argmin(axis=0)
+    return table.even_scale.to_linear(rules), apart.argmin(axis=0)
 
 
 def _train_map(
@@ -74,7 +75,7 @@ def _train_map(
 
 
 def _seat_missing_classes(nodes: np.ndarray, class_means: np.ndarray) -> None:
-    """Give a class that won no node one of those of the class that has the most."""
+    """Give each class that won no node one from the class with the most nodes."""
     n_classes = len(class_means)
     seats = np.hstack([class_means, np.eye(n_classes)])
     labels = nodes[:, -n_classes:].argmax(axis=1)

@@ -1,4 +1,4 @@
-"""The third phase: gradient descent, while what the rules do not need is dropped."""
+"""The third phase: gradient descent, which also drops needless conditions."""
 
 import numpy as np
 from scipy.special import softmax
@@ -12,12 +12,12 @@ from sksignal.fuzzy._votes import Votes
 N_STEPS = 600  # for up to a thousand rows; more rows get more
 BATCH_SIZE, JUDGING_SIZE = 128, 512
 LEARNING_RATE = 0.05
-FAINT = 1e-4  # a gradient well below this moves nothing
+FAINT = 1e-4  # Adam's epsilon: a gradient well below this moves nothing
 SHRINKAGE = 0.05  # the pull of each condition towards an infinite width, in rows
-NARROWEST = 0.25  # in steps of a feature; on one with few values, widths would vanish
-NEEDLESS = 1e-6  # a condition that saves less log loss than this goes,
-TELLING = 0.4  # unless it sets this part of all rows apart: it may catch unknown states
-# Parts of the run: the conditions are cut to the cap, and then the maximum hardens.
+NARROWEST = 0.25  # in steps between a feature's values, or widths on a switch vanish
+NEEDLESS = 1e-6  # a condition that saves less log loss than this is dropped,
+TELLING = 0.4  # unless it excludes this share of all rows: it may catch unknown states
+# Fractions of the run: conditions are cut to the cap, and then the maximum hardens.
 CUTS = np.linspace(0.2, 0.6, 8)
 TRIMS = np.linspace(0.65, 0.85, 5)
 HARDENING = (0.6, 0.87)
@@ -26,7 +26,11 @@ HARDENING = (0.6, 0.87)
 def refine(
     table: Table, rules: Rules, max_conditions: int, rng: np.random.Generator
 ) -> Rules:
-    """Return rules with better centres, widths and consequents, and few conditions."""
+    """Return rules with better centres, widths and consequents, and few conditions.
+
+    The conditions are chosen on the even scale. The rules are then converted to the
+    linear scale, on which they predict, and trained further.
+    """
     n_rows, n_features = table.X.shape
     n_steps = int(N_STEPS * np.sqrt(np.clip(n_rows / 1000, 1, 25)))
     caps = np.geomspace(n_features, max_conditions, len(CUTS) + 1)[1:].round()
@@ -36,35 +40,44 @@ def refine(
         np.arange(n_steps) / n_steps, HARDENING, [LOWEST_LEVEL, HIGHEST_LEVEL]
     )
     batches = Batches(table, rng)
+    X, rules = table.even_scale.transform(table.X), table.even_scale.to_even(rules)
 
     # The norm exceeds the maximum: widen, until a typical row is one width from a rule.
-    start = SoftDistances(batches.draw(JUDGING_SIZE)[0], rules, LOWEST_LEVEL)
+    start = SoftDistances(batches.draw(X, JUDGING_SIZE)[0], rules, LOWEST_LEVEL)
     typical = max(float(np.median(start.values.min(axis=0))), 1) ** 0.5
-    descent = _Descent(table, rules._replace(sharpness=rules.sharpness / typical))
+    descent = _Descent(rules._replace(sharpness=rules.sharpness / typical), n_rows)
+    descent.set_scale(X[table.sample])
 
     for step, level in enumerate(np.ceil(levels).astype(int).tolist()):
+        if step == max(cap_at) + 1:
+            X, descent.rules = table.X, table.even_scale.to_linear(descent.rules)
+            descent.set_scale(X[table.sample])
         if step in trim_at:
             descent.keep(_is_at_work(table, descent.rules))
         if step in cap_at or step in trim_at:
-            votes = Votes(descent.rules, *batches.draw(JUDGING_SIZE), level)
+            votes = Votes(descent.rules, *batches.draw(X, JUDGING_SIZE), level)
             _drop_conditions(descent.rules, votes, cap_at.get(step))
-        votes = Votes(descent.rules, *batches.draw(BATCH_SIZE), level)
+        votes = Votes(descent.rules, *batches.draw(X, BATCH_SIZE), level)
         descent.step(votes, LEARNING_RATE * min(1, 2 * (1 - step / n_steps)))
     return descent.rules.take(_is_at_work(table, descent.rules))
 
 
 class _Descent:
-    """Rules that move against their gradients, by Kingma and Ba's Adam."""
+    """Rules that are trained with the Adam optimiser of Kingma and Ba."""
 
-    def __init__(self, table: Table, rules: Rules) -> None:
+    def __init__(self, rules: Rules, n_rows: int) -> None:
         self.rules = Rules(*(part.copy() for part in rules))
-        self._range = table.X.min(axis=0), table.X.max(axis=0)
-        self._narrowest = NARROWEST * table.resolution()
-        self._shrinkage = SHRINKAGE / len(table.y)
+        self._shrinkage = SHRINKAGE / n_rows
         self._logits = np.log(smoothed(rules.consequents))
-        n_parameters = 2 * table.X.shape[1] + table.n_classes
+        n_parameters = 2 * rules.centers.shape[1] + rules.consequents.shape[1]
         self._moments = np.zeros((2, len(rules.nodes), n_parameters), np.float32)
         self._count = 0
+
+    def set_scale(self, X: np.ndarray) -> None:
+        """Take the limits of centres and widths from ``X``."""
+        self._range = X.min(axis=0), X.max(axis=0)
+        self._narrowest = NARROWEST * _resolution(X)
+        self._least_sharpness = 0.5 / np.maximum(X.std(axis=0), 1)
 
     def keep(self, is_kept: np.ndarray) -> None:
         self.rules, self._logits = self.rules.take(is_kept), self._logits[is_kept]
@@ -85,12 +98,19 @@ class _Descent:
 
         # A centre moves in units of its own width, and stays among the values seen.
         n_features = centers.shape[1]
-        centers -= move[:, :n_features] / np.maximum(sharpness, 0.5)
+        centers -= move[:, :n_features] / np.maximum(sharpness, self._least_sharpness)
         centers.clip(*self._range, out=centers)
         sharpness *= np.exp(-move[:, n_features : 2 * n_features])
         sharpness /= np.maximum(sharpness * self._narrowest, 1)
         self._logits -= move[:, 2 * n_features :]
         consequents[:] = softmax(self._logits, axis=1)
+
+
+def _resolution(X: np.ndarray) -> np.ndarray:
+    """Return each column's median step between distinct values, or 1 if constant."""
+    gaps = np.diff(np.sort(X, axis=0), axis=0)
+    steps = [np.sort(column[column > 0]) for column in gaps.T]
+    return np.array([some[len(some) // 2] if len(some) else 1 for some in steps])
 
 
 def _drop_conditions(rules: Rules, votes: Votes, cap: int | None) -> None:

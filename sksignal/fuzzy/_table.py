@@ -2,24 +2,27 @@
 
 import numpy as np
 
+from sksignal.fuzzy._even_scale import EvenScale
 from sksignal.fuzzy._rules import Rules
 
 SAMPLE_SIZE = 2048
-LARGEST_VALUE = 30.0  # in standard deviations
+LARGEST_VALUE = 1e6  # in spreads; its square must fit in float32
 
 
 class Table:
     """Distinct, standardised rows with their classes, weights and groups.
 
-    Equal rows are merged and sorted, so a weight of 2 is the same as a repeated row
-    and the order of the rows does not matter.
+    Equal rows are merged, so a weight of 2 is the same as a repeated row. Rows and
+    classes are sorted by their values, so neither the order of the rows nor the names
+    of the classes and groups affect the rules.
 
     Attributes
     ----------
     X : float32 array of shape (rows, features)
     y, groups : codes from 0, of shape (rows,)
     weights : shape (rows,), with a sum of 1
-    sample, sample_weights : the rows that stand for all where all would take too long
+    sample, sample_weights : at most 2048 rows, for the steps that are slow on more
+    even_scale : the scale on which the map and the choice of conditions work
     """
 
     def __init__(
@@ -30,28 +33,33 @@ class Table:
         groups: np.ndarray | None,
         rng: np.random.Generator,
     ) -> None:
-        keys = np.column_stack([y, np.zeros(len(y)) if groups is None else groups, X])
+        keys = np.column_stack([X, np.zeros(len(y)) if groups is None else groups, y])
         keys, inverse = np.unique(keys[weights > 0], axis=0, return_inverse=True)
-        merged = np.bincount(inverse, weights[weights > 0])
-        self.weights = merged / merged.sum()
-        self._all_classes = np.eye(y.max() + 1)
-        self._classes, self.y = np.unique(keys[:, 0].astype(int), return_inverse=True)
-        self.n_classes = len(self._classes)
-        self.groups = _comparable_groups(keys[:, 1].astype(int), self.y)
+        weights = np.bincount(inverse, weights[weights > 0])
+        X, groups, labels = keys[:, :-2], *keys[:, -2:].T.astype(int)
+        classes = _classes_by_value(X, labels, weights)
+        self.n_classes = len(classes)
+        self._to_input_classes = np.eye(y.max() + 1)[classes]
+        y = self._to_input_classes.argmax(axis=0)[labels]
+        order = y.argsort(kind="stable")
+        X, self.y, weights = X[order], y[order], weights[order]
+        self.weights = weights / weights.sum()
+        self.groups = _comparable_groups(groups[order], self.y)
 
-        X = keys[:, 2:]
-        self._offset, self._scale = np.median(X, axis=0), _spread(X)
+        self._offset = np.median(X, axis=0)
+        self._scale = _spread(X, self._offset)
         self.is_varying = self._scale > 0
         self._scale[~self.is_varying] = 1
         X = (X - self._offset) / self._scale * self.is_varying
         self.X = X.clip(-LARGEST_VALUE, LARGEST_VALUE).astype(np.float32)
         self.sample, self.sample_weights = self._stratified_sample(rng)
+        self.even_scale = EvenScale(self.X[self.sample], self.y[self.sample])
 
     def in_units(self, rules: Rules) -> dict[str, np.ndarray]:
         """Return the rules in the units and the classes of the input."""
         with np.errstate(divide="ignore"):
             widths = self._scale / rules.sharpness
-        consequents = rules.consequents @ self._all_classes[self._classes]
+        consequents = rules.consequents @ self._to_input_classes
         return {
             "centers": self._offset + self._scale * rules.centers,
             "widths": widths,
@@ -59,14 +67,8 @@ class Table:
             "nodes": rules.nodes,
         }
 
-    def resolution(self) -> np.ndarray:
-        """Return each column's typical step between distinct values; 1 if constant."""
-        gaps = np.diff(np.sort(self.X[self.sample], axis=0), axis=0)
-        steps = [np.sort(column[column > 0]) for column in gaps.T]
-        return np.array([some[len(some) // 2] if len(some) else 1 for some in steps])
-
     def _stratified_sample(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        """Thin out the large classes, and leave each class its weight."""
+        """Subsample the large classes, and keep the total weight of each class."""
         if len(self.y) <= SAMPLE_SIZE:
             return np.arange(len(self.y)), self.weights
         members = [np.flatnonzero(self.y == k) for k in range(self.n_classes)]
@@ -77,22 +79,28 @@ class Table:
         return rows, weights * thinning[y]
 
 
-def _spread(X: np.ndarray) -> np.ndarray:
-    """Return each column's standard deviation without its outliers; 0 if constant."""
-    size = np.maximum(np.abs(X).max(axis=0), np.finfo(float).tiny)
-    ordered = np.sort(X / size, axis=0)  # squares of the raw values could overflow
-    tail = min(len(X) // 100 + 1, (len(X) - 1) // 2)
-    core = ordered.clip(ordered[tail], ordered[-1 - tail])
-    spread = np.zeros(X.shape[1])
-    for values in (ordered, core):  # the core, unless only the outliers vary
-        deviation = values.std(axis=0)
-        is_more_than_rounding = deviation > 1e-12 * np.abs(values).max(axis=0)
-        spread[is_more_than_rounding] = deviation[is_more_than_rounding]
-    return spread * size
+def _classes_by_value(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Order the classes by the mean position of their rows in the sorted ``X``."""
+    positions = np.r_[0, (X[1:] != X[:-1]).any(axis=1).cumsum()]
+    classes, codes = np.unique(y, return_inverse=True)
+    means = np.bincount(codes, weights * positions) / np.bincount(codes, weights)
+    return classes[means.round(6).argsort(kind="stable")]
+
+
+def _spread(X: np.ndarray, medians: np.ndarray) -> np.ndarray:
+    """Return each column's median absolute deviation, or 0 if it is constant.
+
+    It is scaled to match the standard deviation of normal data. Values at the median
+    are left out, or a column that is mostly zero would have no spread.
+    """
+    deviations = np.sort(np.abs(X - medians), axis=0)
+    n_equal = (deviations <= 1e-12 * np.abs(medians)).sum(axis=0)
+    middle = np.minimum((n_equal + len(X) - 1) // 2, len(X) - 1)
+    return 1.4826 * deviations[middle, np.arange(X.shape[1])] * (n_equal < len(X))
 
 
 def _comparable_groups(groups: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Make each row a group in a class that has no second group to compare with."""
+    """Where a class has only one group, make each of its rows a group."""
     groups = groups.copy()
     for label in range(y.max() + 1):
         rows = np.flatnonzero(y == label)
