@@ -26,11 +26,11 @@ PARTS = ("centers", "widths", "consequents")
 class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimator):
     """A classifier made of a few fuzzy rules that can be read and edited.
 
-    A rule fires with the least of its memberships, ``exp(-((x - center) / width)**2)``,
-    and the answer is the firing-weighted mean of the rules' class probabilities. A
-    Kohonen map proposes the rules, a genetic algorithm prunes them and tunes their
-    widths, and gradient descent refines them and drops most of their conditions.
-    Inputs need no scaling.
+    A rule fires with the smallest of its memberships,
+    ``exp(-((x - center) / width)**2)``. The prediction is the mean of the rules' class
+    probabilities, weighted by their firing. A Kohonen map proposes the rules, and a
+    genetic algorithm prunes them and tunes their widths. Gradient descent then refines
+    them and drops most of their conditions. The inputs need no scaling.
 
     Parameters
     ----------
@@ -41,26 +41,27 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
     n_generations : int, default=40
         Number of generations. Each is reported to scikit-learn's callbacks.
     max_rules : int or None, default=20
-        The most rules to keep, at least one per class. None sets no cap.
+        The maximum number of rules. Each class needs one. None sets no limit.
     rule_cost : float, default=0.002
         The log loss that a rule must save to be kept. Raise it for fewer rules.
     refine : bool, default=True
         Whether to refine the rules and drop conditions. ``refine=False`` with
         ``max_rules=None`` is the published method, whose rules test every input.
     max_conditions : int or None, default=6
-        The most conditions that the refinement leaves in a rule. None sets no cap.
+        The maximum number of conditions in a refined rule. None sets no limit.
     class_weight : dict, "balanced" or None, default=None
         Weights of the classes.
     random_state : int, RandomState instance or None, default=None
-        Pass an int for the same rules on every fit.
+        Pass an int for the same rules on every fit. They do not depend on the order
+        of the rows or on the names of the classes.
 
     Attributes
     ----------
     centers_ : ndarray of shape (n_rules, n_features)
-        In the input's units. This and the next two are the whole model: edit them, or
-        delete a row from all three, and the predictions follow.
+        The centres, in the input's units. ``centers_``, ``widths_`` and
+        ``consequents_`` are the whole model, so predictions follow any edit to them.
     widths_ : ndarray of shape (n_rules, n_features)
-        In the input's units. Infinite where a rule has no condition on a feature.
+        The widths, in the input's units. They are infinite where there is no condition.
     consequents_ : ndarray of shape (n_rules, n_classes)
         Each rule's class probabilities.
     n_rules_ : int
@@ -76,7 +77,7 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         The ``score_samples`` under which :func:`diagnose` says ``"unknown"``: three
         widths from the nearest rule, or more if training rows lie that far.
     hits_ : ndarray of shape (n_rules, n_classes)
-        The training rows for which each rule, as fitted, fires the most.
+        The number of training rows of each class for which a rule is the strongest.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features,)
         Only where ``X`` has column names.
@@ -135,8 +136,8 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         X : array-like of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
         groups : array-like of shape (n_samples,), optional
-            The recording or machine of each row. Rules are then judged on the groups
-            that they were not made from, and stretched over the gaps between groups.
+            The recording or machine of each row. Rules are then scored mainly on the
+            groups that they were not made from, and cover the gaps between groups.
         sample_weight : array-like of shape (n_samples,), optional
 
         Returns
@@ -217,8 +218,9 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
     def score_samples(self, X: ArrayLike) -> np.ndarray:
         """Return the log of the strongest rule's firing; lower is more abnormal.
 
-        0 is the centre of a rule, and -9 is three widths from the nearest. Only the
-        features that the rules test count. :meth:`doubts` applies a threshold.
+        The score is 0 at the centre of a rule, and -9 three widths from the nearest
+        rule. It ignores the features that no rule tests. :meth:`doubts` applies a
+        threshold to it.
         """
         return self._log_firing(X).max(axis=0)
 
@@ -305,8 +307,8 @@ class GeneticNeuroFuzzyClassifier(CallbackSupportMixin, ClassifierMixin, Estimat
         cap = min(self.max_rules or n_nodes, n_nodes)
         if n_classes < 2:
             raise ValueError(
-                "y holds only one class with any weight, and rules need two or more to "
-                "tell apart. For healthy data alone, use an outlier detector."
+                "y has only one class with a weight above 0, but rules need at least "
+                "two. For healthy data alone, use SignalDetector."
             )
         if n_classes > cap:
             raise ValueError(

@@ -33,7 +33,7 @@ class RuleDisplay:
     Attributes
     ----------
     ax_ : Axes or ndarray of Axes
-        Those of the latest plot.
+        The axes of the latest plot.
     figure_ : Figure
 
     Examples
@@ -56,7 +56,10 @@ class RuleDisplay:
         feature_names: Sequence[str] | None = None,
     ) -> None:
         self._readout = readout = Readout(model)
-        self._names = readout.feature_names(feature_names)
+        names = zip(
+            readout.feature_names(feature_names), readout.quantities, strict=True
+        )
+        self._names = [f"{name} [{q.unit}]" if q.unit else name for name, q in names]
         self._classes = readout.classifier.classes_
         self._rule_codes = readout.consequents.argmax(axis=1)
         self._rows = None if X is None else readout.rows(X, y)
@@ -77,7 +80,7 @@ class RuleDisplay:
     def plot_map(self, *, ax: Any = None) -> Self:
         """Draw the Kohonen map, its surviving rules, and the rows that hit each.
 
-        A few rows are listed by their numbers; more, or the training's, are counted.
+        A cell lists the numbers of up to six rows of ``X``. Otherwise it shows a count.
         """
         from matplotlib.colors import to_rgba_array
 
@@ -117,7 +120,7 @@ class RuleDisplay:
         return self
 
     def plot_decision(self, row: int = 0, *, ax: Any = None) -> Self:
-        """Draw the rules' shares in one decision: that row of :func:`explain`."""
+        """Draw the rules' shares in the decision for one row of :func:`explain`."""
         from matplotlib.ticker import PercentFormatter
 
         rows = self._require_rows("plot_decision")

@@ -71,7 +71,7 @@ class Evolution:
         self._populate([self._individual(is_on, genes) for is_on in switches])
 
     def step(self) -> None:
-        """Breed a generation, in which the best so far lives on."""
+        """Breed the next generation. The best individual so far always survives."""
         ranked = tools.selBest(self._population, len(self._population))
         entrants = self._rng.integers(
             len(ranked), size=(len(ranked) - 1, 2, TOURNAMENT)
@@ -149,9 +149,9 @@ class Evolution:
 
 
 def _trust(winners: np.ndarray, groups: np.ndarray, n_nodes: int) -> np.ndarray:
-    """Return, per node and row, the part of the node's rows from other groups.
+    """Return, per node and row, the share of the node's rows from other groups.
 
-    A rule's vote on a row counts by that much, so it earns little by remembering the
+    A rule's vote on a row is weighted by it, so a rule gains little by memorising the
     recording that it was made from.
     """
     groups = np.unique(groups, return_inverse=True)[1]

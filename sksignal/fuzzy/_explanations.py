@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sksignal.fuzzy._quantities import Quantity
 from sksignal.fuzzy._readout import Readout
 from sksignal.fuzzy._rules import shares
 from sksignal.utils import check_count
@@ -20,20 +21,21 @@ def export_rules(
     feature_names: Sequence[str] | None = None,
     max_conditions: int | None = 10,
 ) -> str:
-    """Write a model's rules as IF-THEN text, in the units of its unscaled features.
+    """Write a model's rules as IF-THEN text, in physical units.
 
-    A condition gives its centre and the range of one width on either side, where its
-    membership has fallen to 1/e. A rule's *support* is the number of rows for which it
-    is the strongest, and its *purity* is the part of those that have its class.
+    A condition gives its centre, and the range in which its membership is above 1/e.
+    A rule's *support* is the number of rows for which it is the strongest rule. Its
+    *purity* is the share of those rows that have its class.
 
     Parameters
     ----------
     model : estimator
         A fitted ``GeneticNeuroFuzzyClassifier``, or a pipeline or search that ends in
-        one. The pipeline gives the names, and scikit-learn's scalers in it are undone.
+        one. The pipeline gives the names and the units. Its scikit-learn scalers and
+        the logarithms of its feature transformers are undone.
     X, y : optional
         Input for ``model``, and labels, on which to count support and purity. By
-        default they are the training's, which are left out once a rule is edited.
+        default the training rows are counted, unless a rule has been edited.
     feature_names : sequence of str, optional
         Other names for the classifier's inputs.
     max_conditions : int or None, default=10
@@ -75,7 +77,11 @@ def export_rules(
     for rule, consequent in enumerate(readout.consequents):
         features = readout.conditions(rule)
         conditions = [
-            _condition(names[feature], *ranges[:, rule, feature].tolist())
+            _condition(
+                names[feature],
+                readout.quantities[feature],
+                *ranges[:, rule, feature].tolist(),
+            )
             for feature in features[:max_conditions]
         ]
         if len(conditions) < len(features):
@@ -100,18 +106,23 @@ def rule_shares(model: Any, X: Any) -> pd.DataFrame:
     return table.rename_axis(columns="rule")
 
 
-def _condition(name: str, center: float, low: float, high: float) -> str:
+def _condition(
+    name: str, quantity: Quantity, center: float, low: float, high: float
+) -> str:
     """Write the numbers to a twentieth of the range or finer."""
     low = -math.inf if math.isnan(low) else low
     high = math.inf if math.isnan(high) else high
     size = max([1e-300] + [abs(x) for x in (center, low, high) if math.isfinite(x)])
     span = high - low if 0 < high - low < math.inf else size
     last_digit = math.floor(math.log10(span / 20))
-    if last_digit < -6 or size >= 1e7:
+    if quantity.is_log and high > 4 * low:
+        style = ".3g"  # with fixed decimals, the low end would round to zero
+    elif last_digit < -6 or size >= 1e7:
         style = f"z.{max(math.floor(math.log10(size)) - last_digit, 0)}e"
     else:
         style = f"z.{max(-last_digit, 0)}f"
-    return f"{name} is about {center:{style}} ({low:{style}} to {high:{style}})"
+    about = f"{center:{style}} {quantity.unit}".strip()
+    return f"{name} is about {about} ({low:{style}} to {high:{style}})"
 
 
 def _counts(hits: np.ndarray, label: int) -> str:
@@ -120,7 +131,7 @@ def _counts(hits: np.ndarray, label: int) -> str:
 
 
 def _outcome(consequent: np.ndarray, classes: np.ndarray) -> str:
-    """Name the likeliest class, and any other with a tenth or more."""
+    """Name the most probable class, and any other with at least 10 %."""
     order = np.argsort(-consequent, kind="stable")
     named = order[: max(np.sum(consequent >= 0.1), 1)]
     return " or ".join(f"{classes[k]} ({consequent[k]:.0%})" for k in named)

@@ -1,8 +1,9 @@
-"""From a classifier inside any model to its rules, in the user's names and units."""
+"""The rules of a classifier inside any model, with the user's names and units."""
 
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,10 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
-from sksignal.core import SignalOutputStep, Windows
+from sksignal.core import FeatureTransformer, SignalOutputStep, Windows
+from sksignal.features import ConditionNormalizer
 from sksignal.fuzzy._classifier import GeneticNeuroFuzzyClassifier
+from sksignal.fuzzy._quantities import Quantity, quantities
 from sksignal.fuzzy._rules import count_hits
 from sksignal.utils import model_steps, parts
 
@@ -29,7 +32,8 @@ SCALERS = (
     preprocessing.RobustScaler,
     preprocessing.StandardScaler,
 )
-LOST = -1  # the place of a column that is no single input, as pandas gives it
+LOST = -1  # the position of a column that does not come from one input column
+Trace = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclass
@@ -58,7 +62,7 @@ class Readout:
         self.centers, self.widths, self.consequents = last._checked_rules()
 
     def feature_names(self, given: Sequence[str] | None = None) -> list[str]:
-        """Name the classifier's inputs."""
+        """Name the quantities that ``in_units`` returns."""
         n_features = self.classifier.n_features_in_
         names: Any = given
         if given is None:
@@ -73,10 +77,16 @@ class Readout:
                 f"feature_names has {len(names)} names, but needs one for each of the "
                 f"classifier's {n_features} inputs."
             )
-        return [str(name) for name in names]
+        pairs = zip(self.quantities, names, strict=True)
+        return [quantity.rename(str(name)) for quantity, name in pairs]
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        """What each of the classifier's inputs measures, as far as the steps tell."""
+        return self._trace(self.centers[:1])[1]
 
     def conditions(self, rule: int) -> np.ndarray:
-        """Return the features that a rule tests, the narrowest for its data first."""
+        """Return the features that a rule tests, the most selective first."""
         features = np.flatnonzero(np.isfinite(self.widths[rule]))
         spread = np.ptp(self.classifier.phases_["map"]["centers"][:, features], axis=0)
         return features[
@@ -84,13 +94,15 @@ class Readout:
         ]
 
     def in_units(self, values: Any) -> np.ndarray:
-        """Undo the scalers on values of shape (rows, the classifier's inputs).
+        """Undo scalers and logarithms on values of shape (rows, inputs).
 
         A value that no input could give, as under a power transform, becomes NaN.
         """
-        values = np.array(values, dtype=float)
-        with warnings.catch_warnings(action="ignore"):
-            return _unscale(self._steps, values, np.arange(values.shape[1]))[0]
+        values, found = self._trace(values)
+        is_log = [quantity.is_log for quantity in found]
+        with np.errstate(over="ignore"):
+            values[:, is_log] = np.exp(values[:, is_log])
+        return values
 
     def rows(self, X: Any, y: Any = None) -> Rows:
         """Take the model's input, and any labels, as far as the classifier."""
@@ -132,11 +144,17 @@ class Readout:
         return fitted["nodes"][alike.argmax(axis=1)]
 
     def rule_number(self, rule: Any) -> int:
-        """Return ``rule``, which must be the number of one."""
+        """Check that ``rule`` is the number of a rule, and return it."""
         last = len(self.centers) - 1
         if rule not in range(last + 1):
             raise ValueError(f"rule must be a number from 0 to {last}, not {rule!r}.")
         return int(rule)
+
+    def _trace(self, values: Any) -> tuple[np.ndarray, list[Quantity]]:
+        values = np.array(values, dtype=float)
+        with warnings.catch_warnings(action="ignore"):
+            values, _, found = _unscale(self._steps, values, np.arange(values.shape[1]))
+        return values, [quantity or Quantity() for quantity in found]
 
     def _codes(self, y: Any, n_rows: int) -> np.ndarray:
         labels, classes = column_or_1d(y), self.classifier.classes_
@@ -163,26 +181,28 @@ class Readout:
         return kind([(f"step{number}", step) for number, step in enumerate(steps)])
 
 
-def _unscale(
-    steps: list, values: np.ndarray, columns: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Trace these columns of the last step's output back as far as they stay one.
+def _unscale(steps: list, values: np.ndarray, columns: np.ndarray) -> Trace:
+    """Trace these columns of the last step's output back through the steps.
 
-    Return their values there, and their places in the first step's input, or LOST.
+    Return their earliest values, their positions in the first step's input or LOST,
+    and their quantities, which are None unless a feature transformer made them.
     """
-    values, columns = values.copy(), columns.copy()
+    values, columns, found = values.copy(), columns.copy(), np.full(len(columns), None)
     for step in reversed(steps):
         if (traced := columns != LOST).any():
-            values[:, traced], columns[traced] = _undo(
+            values[:, traced], columns[traced], found[traced] = _undo(
                 step, values[:, traced], columns[traced]
             )
-    return values, columns
+    return values, columns, found
 
 
-def _undo(
-    step: Any, values: np.ndarray, columns: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _undo(step: Any, values: np.ndarray, columns: np.ndarray) -> Trace:
     """Trace columns back through one step."""
+    sources, found = np.full_like(columns, LOST), np.full(len(columns), None)
+    if isinstance(step, FeatureTransformer):
+        return values, sources, np.fromiter(quantities(step), object)[columns]
+    if isinstance(step, ConditionNormalizer):
+        return values, sources, _beside_trend(step, columns)
     if isinstance(step, SCALERS):
         # A union may hold one input twice, so each repeat gets rows of its own.
         repeats = pd.Series(columns).groupby(columns).cumcount().to_numpy()
@@ -191,22 +211,35 @@ def _undo(
         full[rows, columns] = values
         names = getattr(step, "feature_names_in_", None)
         full = full if names is None else pd.DataFrame(full, columns=names)
-        return np.asarray(step.inverse_transform(full))[rows, columns], columns
+        return np.asarray(step.inverse_transform(full))[rows, columns], columns, found
     if isinstance(step, preprocessing.FunctionTransformer) and step.func is None:
-        return values, columns  # what "passthrough" becomes
+        return values, columns, found  # what "passthrough" becomes
     if isinstance(step, SelectorMixin | SimpleImputer | KNNImputer):
-        return values, _input_names(step).get_indexer(
-            step.get_feature_names_out()[columns]
-        )
-    sources = np.full_like(columns, LOST)
+        names = step.get_feature_names_out()[columns]
+        return values, _input_names(step).get_indexer(names), found
     for name, part, span, inputs in _side_by_side(step):
         own = (columns >= span.start) & (columns < span.stop)
         weight = (step.transformer_weights or {}).get(name, 1)
-        values[:, own], places = _unscale(
+        values[:, own], places, found[own] = _unscale(
             model_steps(part), values[:, own] / weight, columns[own] - span.start
         )
         sources[own] = places if inputs is None else np.append(inputs, LOST)[places]
-    return values, sources
+    return values, sources, found
+
+
+def _beside_trend(step: ConditionNormalizer, columns: np.ndarray) -> np.ndarray:
+    """Return the quantities of detrended columns: a logarithm becomes a ratio."""
+    is_feature = columns < len(step.degrees_)  # the others are appended conditions
+    probe = np.ones((1, len(columns)))
+    unscaled, _, found = _unscale(
+        model_steps(step.transformer_), probe, np.where(is_feature, columns, LOST)
+    )
+    found[unscaled[0] != 1] = None  # a scaler before the trend cannot be undone
+    for column, quantity in enumerate(found):
+        if quantity:
+            unit = "times" if quantity.is_log else f"{quantity.unit} above".strip()
+            found[column] = quantity._replace(unit=f"{unit} the trend")
+    return found
 
 
 def _input_names(step: Any) -> pd.Index:

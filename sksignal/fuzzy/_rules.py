@@ -60,7 +60,7 @@ def log_firing(X: np.ndarray, centers: np.ndarray, widths: np.ndarray) -> np.nda
 
 
 def shares(log_firing: np.ndarray) -> np.ndarray:
-    """Return each rule's part of the total firing, of shape (rows, rules)."""
+    """Return each rule's share of the total firing, of shape (rows, rules)."""
     firing = np.exp(log_firing - log_firing.max(axis=0))
     firing /= firing.sum(axis=0)
     return firing.T
@@ -74,5 +74,5 @@ def count_hits(log_firing: np.ndarray, y: np.ndarray, n_classes: int) -> np.ndar
 
 
 def smoothed(consequents: np.ndarray) -> np.ndarray:
-    """Leave every class a little chance, so that no single row rules the log loss."""
+    """Keep every probability above zero, so that no row dominates the log loss."""
     return 0.99 * consequents + 0.01 / consequents.shape[1]

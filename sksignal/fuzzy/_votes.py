@@ -5,13 +5,13 @@ import numpy as np
 from sksignal.fuzzy._rules import Rules, smoothed
 from sksignal.fuzzy._soft_maximum import SoftDistances
 
-# "No idea" competes with the rules as if it fired at this distance. So a row must lie
-# within three widths of a rule, not just nearer to it than to the others.
+# An extra rule that favours no class always fires as if at this distance. So a row must
+# lie within three widths of its rule, and not just nearer to it than to the others.
 UNKNOWN = 9.0
 # The weight of how closely a rule fits its own rows, beside the log loss. Without it a
 # rule grows wherever no other class lies, and claims unknown states too.
 CLOSENESS = 0.03
-STRAY = 6.0  # a z^2 of so many times the mean of a rule's own rows is foreign to it
+STRAY = 6.0  # a row is excluded at this multiple of the mean z^2 of a rule's rows
 
 
 class Votes:
@@ -59,7 +59,7 @@ class Votes:
         return np.log(np.maximum((1 + change / self._total) / right, 1)).mean(axis=1)
 
     def contrast(self, rule: int, features: np.ndarray) -> np.ndarray:
-        """Return the part of all rows that each condition alone sets apart."""
+        """Return the share of all rows that each condition excludes by itself."""
         squares = self._distances.squares(rule, features)
         usual = np.average(squares, axis=1, weights=self._ownership[rule])
         return np.mean(squares > STRAY * usual[:, None], axis=1)

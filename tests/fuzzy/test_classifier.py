@@ -187,6 +187,42 @@ def test_one_wild_value_does_not_hide_a_feature(quick):
     assert quick.fit(np.vstack([X, [1e12]]), [*y, 1]).score(X, y) > 0.95
 
 
+def long_tailed(n_rows):
+    """Classes 3 apart in one of 12 features. A tenth of its values lie 1000 away."""
+    rng = np.random.default_rng(0)
+    y = np.arange(n_rows) % 3
+    X = rng.normal(size=(n_rows, 12))
+    X[:, 4] = (
+        0.5 * X[:, 4] + 3 * y + 1000 * rng.exponential(size=n_rows) * (X[:, 5] > 1.3)
+    )
+    return X, y
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_long_tail_does_not_hide_the_classes(dtype):
+    X, y = long_tailed(900)
+    model = GeneticNeuroFuzzyClassifier(random_state=0)
+    model.fit(X[:450].astype(dtype), y[:450])
+    assert model.score(X[450:], y[450:]) > 0.88  # the best possible is about 0.93
+
+
+def test_a_rare_class_far_from_the_others_is_found(quick):
+    X, y = make_blobs([400, 400, 5], centers=[[0], [6], [5000]], random_state=0)
+    quick.set_params(refine=True, class_weight="balanced").fit(X, y)
+    assert recall_score(y, quick.predict(X), average=None).min() > 0.95
+
+
+@pytest.mark.parametrize("names", [["100", "73", "80"], [100, 73, 80], [2.0, 1.0, 0.0]])
+def test_the_names_of_classes_and_groups_do_not_change_the_rules(quick, names):
+    X, y = long_tailed(120)
+    names, groups = np.array(names), np.arange(120) // 12
+    plain = clone(quick).set_params(refine=True).fit(X, y, groups)
+    named = clone(plain).fit(X, names[y], (-groups).astype(str))
+    columns = named.classes_.searchsorted(names)
+    assert_allclose(named.predict_proba(X)[:, columns], plain.predict_proba(X))
+    assert_array_equal(np.sort(named.widths_, axis=0), np.sort(plain.widths_, axis=0))
+
+
 def test_ten_classes():
     X, y = load_digits(return_X_y=True)
     model = GeneticNeuroFuzzyClassifier(random_state=0).fit(X[::2], y[::2])

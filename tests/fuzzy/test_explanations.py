@@ -4,6 +4,7 @@ from copy import deepcopy
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from sklearn import pipeline
 from sklearn.compose import ColumnTransformer, make_column_transformer
@@ -20,8 +21,13 @@ from sklearn.preprocessing import (
 )
 
 from sksignal import (
+    ConditionNormalizer,
+    DWTFeatures,
+    FFTBandMean,
     GeneticNeuroFuzzyClassifier,
     Recording,
+    RuleDisplay,
+    SignalScaler,
     SlidingWindow,
     TimeStatsFeatures,
     explain,
@@ -145,6 +151,59 @@ def test_signal_pipelines_are_explained_per_window_or_per_recording(quick):
 
     stock = pipeline.make_pipeline(SlidingWindow(100), tail).fit(X, y)
     assert_allclose(explain(stock, X) @ quick.consequents_, stock.predict_proba(X))
+
+
+def tones(units):
+    """Sines of amplitude 0.01 to 0.08, on a channel whose name could mislead."""
+    sine = np.sin(2 * np.pi * np.arange(64) / 8)
+    details = {"sampling_rate": 64, "channel_names": ["log_a"], "units": units}
+    return [
+        Recording(0.01 * k * sine, conditions={"rpm": 600 + k % 2}, **details)
+        for k in range(1, 9)
+    ], [0] * 4 + [1] * 4
+
+
+def band():
+    return FFTBandMean(1, log=True)
+
+
+@pytest.mark.parametrize(
+    ("steps", "units", "name", "unit"),
+    [
+        ([band()], "g", "log_a_fft_0-32Hz", " g"),
+        ([band()], None, "log_a_fft_0-32Hz", ""),
+        ([SignalScaler(), band()], "g", "log_a_fft_0-32Hz", ""),
+        ([pipeline.make_union(band())], "g", "fftbandmean__log_a_fft_0-32Hz", " g"),
+        ([DWTFeatures("haar", 1, log=True)], "m/s", "log_a_a1_energy", " (m/s)²"),
+        ([ConditionNormalizer(band())], "g", "log_a_fft_0-32Hz", " times the trend"),
+    ],
+)
+def test_log_features_are_written_in_physical_units(quick, steps, units, name, unit):
+    model = make_pipeline(*steps, StandardScaler(), quick).fit(*tones(units))
+    scaler = model[-2]
+    quick.widths_[0] = np.inf
+    quick.centers_[0, 0] = (np.log(0.02) - scaler.mean_[0]) / scaler.scale_[0]
+    quick.widths_[0, 0] = np.log(10) / scaler.scale_[0]
+    assert f"IF   {name} is about 0.02{unit} (0.002 to 0.2)\n" in export_rules(model)
+
+
+def test_only_features_that_have_a_unit_get_one(quick):
+    features = TimeStatsFeatures(["rms", "variance", "moment3_over_rms3"])
+    X, y = tones("g")
+    X = [x.replace(x.data + x.data**2) for x in X]
+    text = export_rules(make_pipeline(features, quick).fit(X, y))
+    found = set(re.findall(r"log_a_(\w+) is about \S+ (\S*?) ?\(", text))
+    assert found == {("rms", "g"), ("variance", "g²"), ("moment3_over_rms3", "")}
+
+
+def test_memberships_of_log_features_are_drawn_in_physical_units(quick):
+    X, y = tones("g")
+    model = make_pipeline(band(), quick).fit(X, y)
+    ax = Figure().subplots()
+    RuleDisplay(model, X, y).plot_memberships(0, ax=ax)
+    levels, membership = ax.lines[0].get_data()
+    assert levels[membership.argmax()] == pytest.approx(np.exp(quick.centers_[0, 0]))
+    assert ax.get_xlabel() == "log_a_fft_0-32Hz [g]"
 
 
 def test_misuse_is_named(wine, wine_model, quick):
