@@ -10,13 +10,11 @@ import numpy as np
 
 from sksignal.fuzzy._rules import Rules
 
-KNEE = 5.0  # in standard deviations; beyond it, the linear part turns logarithmic
-
 
 class EvenScale:
-    """An increasing, piecewise linear function for each column.
+    """An increasing, piecewise linear function for each standardised column.
 
-    It is a weighted mean of the standardised value and the standardised rank. The
+    It is a weighted mean of the value and its standardised rank. The
     value's weight is the variance between classes that it shows, as a share of what
     the rank shows, and at most 1.
     """
@@ -28,15 +26,13 @@ class EvenScale:
             values, rows, counts = np.unique(
                 column, return_inverse=True, return_counts=True
             )
-            linear = (values - column.mean()) / _trimmed_std(column)
-            linear = KNEE * np.arcsinh(linear / KNEE)
             ranks = 12**0.5 * ((counts.cumsum() - counts / 2) / len(y) - 0.5)
             by_value, by_rank = (
                 np.sum(np.bincount(y, each - each.mean()) ** 2 / sizes) + 1e-9
-                for each in (linear[rows], ranks[rows])
+                for each in (column, ranks[rows])
             )
             weight = min(by_value / by_rank, 1)
-            self._knots.append((values, weight * linear + (1 - weight) * ranks))
+            self._knots.append((values, weight * values + (1 - weight) * ranks))
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """Return rows on the even scale."""
@@ -51,13 +47,6 @@ class EvenScale:
     def to_linear(self, rules: Rules) -> Rules:
         """Convert rules from the even scale."""
         return _convert(rules, [knots[::-1] for knots in self._knots])
-
-
-def _trimmed_std(column: np.ndarray) -> float:
-    """Return the standard deviation with the outer 1 % on each side clipped."""
-    ordered = np.sort(column)
-    tail = min(len(column) // 100 + 1, (len(column) - 1) // 2)
-    return ordered.clip(ordered[tail], ordered[-1 - tail]).std() or ordered.std() or 1
 
 
 def _convert(rules: Rules, knots: list[tuple[np.ndarray, np.ndarray]]) -> Rules:

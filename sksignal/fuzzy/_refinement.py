@@ -77,7 +77,6 @@ class _Descent:
         """Take the limits of centres and widths from ``X``."""
         self._range = X.min(axis=0), X.max(axis=0)
         self._narrowest = NARROWEST * _resolution(X)
-        self._least_sharpness = 0.5 / np.maximum(X.std(axis=0), 1)
 
     def keep(self, is_kept: np.ndarray) -> None:
         self.rules, self._logits = self.rules.take(is_kept), self._logits[is_kept]
@@ -98,7 +97,7 @@ class _Descent:
 
         # A centre moves in units of its own width, and stays among the values seen.
         n_features = centers.shape[1]
-        centers -= move[:, :n_features] / np.maximum(sharpness, self._least_sharpness)
+        centers -= move[:, :n_features] / np.maximum(sharpness, 0.5)
         centers.clip(*self._range, out=centers)
         sharpness *= np.exp(-move[:, n_features : 2 * n_features])
         sharpness /= np.maximum(sharpness * self._narrowest, 1)

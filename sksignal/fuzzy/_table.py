@@ -6,7 +6,7 @@ from sksignal.fuzzy._even_scale import EvenScale
 from sksignal.fuzzy._rules import Rules
 
 SAMPLE_SIZE = 2048
-LARGEST_VALUE = 1e6  # in spreads; its square must fit in float32
+LARGEST_VALUE = 30.0  # in standard deviations
 
 
 class Table:
@@ -46,8 +46,7 @@ class Table:
         self.weights = weights / weights.sum()
         self.groups = _comparable_groups(groups[order], self.y)
 
-        self._offset = np.median(X, axis=0)
-        self._scale = _spread(X, self._offset)
+        self._offset, self._scale = np.median(X, axis=0), _spread(X)
         self.is_varying = self._scale > 0
         self._scale[~self.is_varying] = 1
         X = (X - self._offset) / self._scale * self.is_varying
@@ -87,16 +86,18 @@ def _classes_by_value(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.n
     return classes[means.round(6).argsort(kind="stable")]
 
 
-def _spread(X: np.ndarray, medians: np.ndarray) -> np.ndarray:
-    """Return each column's median absolute deviation, or 0 if it is constant.
-
-    It is scaled to match the standard deviation of normal data. Values at the median
-    are left out, or a column that is mostly zero would have no spread.
-    """
-    deviations = np.sort(np.abs(X - medians), axis=0)
-    n_equal = (deviations <= 1e-12 * np.abs(medians)).sum(axis=0)
-    middle = np.minimum((n_equal + len(X) - 1) // 2, len(X) - 1)
-    return 1.4826 * deviations[middle, np.arange(X.shape[1])] * (n_equal < len(X))
+def _spread(X: np.ndarray) -> np.ndarray:
+    """Return each column's standard deviation without its outliers; 0 if constant."""
+    size = np.maximum(np.abs(X).max(axis=0), np.finfo(float).tiny)
+    ordered = np.sort(X / size, axis=0)  # squares of the raw values could overflow
+    tail = min(len(X) // 100 + 1, (len(X) - 1) // 2)
+    core = ordered.clip(ordered[tail], ordered[-1 - tail])
+    spread = np.zeros(X.shape[1])
+    for values in (ordered, core):  # the core, unless only the outliers vary
+        deviation = values.std(axis=0)
+        is_more_than_rounding = deviation > 1e-12 * np.abs(values).max(axis=0)
+        spread[is_more_than_rounding] = deviation[is_more_than_rounding]
+    return spread * size
 
 
 def _comparable_groups(groups: np.ndarray, y: np.ndarray) -> np.ndarray:

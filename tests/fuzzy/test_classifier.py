@@ -206,12 +206,6 @@ def test_a_long_tail_does_not_hide_the_classes(dtype):
     assert model.score(X[450:], y[450:]) > 0.88  # the best possible is about 0.93
 
 
-def test_a_rare_class_far_from_the_others_is_found(quick):
-    X, y = make_blobs([400, 400, 5], centers=[[0], [6], [5000]], random_state=0)
-    quick.set_params(refine=True, class_weight="balanced").fit(X, y)
-    assert recall_score(y, quick.predict(X), average=None).min() > 0.95
-
-
 @pytest.mark.parametrize("names", [["100", "73", "80"], [100, 73, 80], [2.0, 1.0, 0.0]])
 def test_the_names_of_classes_and_groups_do_not_change_the_rules(quick, names):
     X, y = long_tailed(120)

@@ -147,7 +147,10 @@ def test_signal_pipelines_are_explained_per_window_or_per_recording(quick):
     assert_allclose(table @ search.best_estimator_[-1][-1].consequents_, proba)
     text = export_rules(search, X, y)
     assert sum(map(int, re.findall(r"support (\d+)", text))) == 32
-    assert all(name == "z_rms" and 0.8 < c < 2.4 for _, name, c, *_ in conditions(text))
+    rms = np.sqrt(np.mean(np.reshape([x.data for x in X], (32, 100)) ** 2, axis=1))
+    _, names, centers, *_ = zip(*conditions(text), strict=True)
+    assert set(names) == {"z_rms"}
+    assert rms.min() - 0.01 < min(centers) < max(centers) < rms.max() + 0.01
 
     stock = pipeline.make_pipeline(SlidingWindow(100), tail).fit(X, y)
     assert_allclose(explain(stock, X) @ quick.consequents_, stock.predict_proba(X))
