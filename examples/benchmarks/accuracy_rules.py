@@ -113,7 +113,7 @@ def unknown_class_auc(name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=TABLES, help="also iris, or a task of real_data.py")
+    parser.add_argument("tables", nargs="*", default=TABLES, help="also iris or a task")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--ex-fuzzy", action="store_true")
     parser.add_argument(
