@@ -60,7 +60,8 @@ class CrossChannelFeatures(FeatureTransformer):
         first, second = self._pairs()
         # Less its first sample, a constant signal is zero without rounding error.
         shifted = block.data - block.data[..., :1].astype(float)
-        spreads, correlations = [], []
+        spreads: list[np.ndarray] = []
+        correlations: list[np.ndarray] = []
         for values in np.diff(shifted), shifted:
             centred = values - values.mean(axis=-1, keepdims=True)
             covariance = centred @ centred.mT / values.shape[-1]
