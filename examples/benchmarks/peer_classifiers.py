@@ -52,7 +52,8 @@ def peer_proba(peer, task, is_train, seed=0):
         X = np.hstack([X, task.groups[:, None, None] * np.ones_like(X[:, :1])])
     n = X.shape[-1] // task.window
     windows = np.stack(np.split(X[..., : n * task.window], n, axis=-1), axis=1)
+    codes = np.unique(task.target, return_inverse=True)[1]
     model = PEERS[peer](seed)
-    model.fit(np.vstack(windows[is_train]), task.target[is_train].repeat(n))
+    model.fit(np.vstack(windows[is_train]), codes[is_train].repeat(n))
     proba = model.predict_proba(np.vstack(windows[~is_train]))
     return proba.reshape(-1, n, proba.shape[1]).mean(axis=1)
