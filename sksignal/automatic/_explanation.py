@@ -226,7 +226,7 @@ class _Swaps:
         # A share is a squared level over 1 plus the squared levels of all faults.
         shares = values[[other.startswith(source + SHARE) for other in self.names]]
         level = np.sqrt(values[column] / max(1 - shares.sum(dtype=float), 1e-6))
-        words = in_words(name, rpm)
+        words = in_words(source + SHARE.removeprefix("share_") + fault, rpm)
         orders = window.known("fault_orders")[0] or known_fault_orders(self.ensemble)
         if rpm and fault in orders and words.endswith(")"):
             words = f"{words[:-1]}, {orders[fault] * rpm / 60:.1f} Hz)"

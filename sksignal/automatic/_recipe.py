@@ -30,8 +30,8 @@ PIECES = 4  # windows in a steady recording, or in a run of one label
 STEADY_LENGTHS = (16, 2**14)  # unless the revolutions need more
 REVOLUTIONS = 24  # in a window: they resolve fault orders, and a second may hold them
 HIGHEST_ORDER = 16
-FASTEST_KNOCK_HZ = 500  # where no speed is known: order 16 at 1875 rpm
-MIN_KNOCK_BANDS = 8
+FASTEST_IMPACT_HZ = 500  # where no speed is known: order 16 at 1875 rpm
+MIN_ENVELOPE_BANDS = 8
 
 
 def choose_window(
@@ -82,8 +82,8 @@ def choose_features(
     if fault_orders is not None:
         shares = FaultShares(fault_orders, speed_tolerance=speed_tolerance)
         return steps | {"faults": shares}
-    if (knocks := _knocks(survey, length)) is not None:
-        steps["envelope"] = knocks
+    if (envelope := _envelope_bands(survey, length)) is not None:
+        steps["envelope"] = envelope
     if survey.is_cycle and length > survey.recordings.lengths.min() / 2:
         steps |= {"intervals": IntervalFeatures(), "shapes": ConvolutionFeatures()}
     return steps
@@ -158,24 +158,24 @@ def _shaft_orders(
     )
 
 
-def _knocks(survey: Survey, length: int) -> Any:
+def _envelope_bands(survey: Survey, length: int) -> Any:
     """Return bands of the envelope's spectrum, if the rate is high enough to ring."""
     rate, envelope = survey.recordings.sampling_rate, Envelope(None, whiten=True)
-    if not rate or rate < 4 * FASTEST_KNOCK_HZ:
+    if not rate or rate < 4 * FASTEST_IMPACT_HZ:
         return None
     if len(survey.turns):
         highest = min(0.5 / survey.turns.max(), HIGHEST_ORDER)
-        edges = _knock_edges(highest, highest * np.median(survey.turns) * length)
+        edges = _envelope_edges(highest, highest * np.median(survey.turns) * length)
         step = OrderFeatures(
             (), bands=edges, envelope=envelope, relative=True, log=True
         )
     else:
-        edges = _knock_edges(FASTEST_KNOCK_HZ, FASTEST_KNOCK_HZ * length / rate)
+        edges = _envelope_edges(FASTEST_IMPACT_HZ, FASTEST_IMPACT_HZ * length / rate)
         bands = FFTBandMean(edges=edges, window="hann", log=True)
         step = make_pipeline(envelope, bands)
-    return step if len(edges) > MIN_KNOCK_BANDS else None
+    return step if len(edges) > MIN_ENVELOPE_BANDS else None
 
 
-def _knock_edges(highest: float, n_bins: float) -> list[float]:
+def _envelope_edges(highest: float, n_bins: float) -> list[float]:
     """Return even bands of three bins at least, but not the one that holds the mean."""
     return np.linspace(0, highest, int(min(n_bins / 3, 96)) + 1)[1:].tolist()

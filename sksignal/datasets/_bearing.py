@@ -31,7 +31,7 @@ def make_bearing(
     run_up: float = 0.0,
     random_state: int | np.random.RandomState | None = None,
 ) -> Bunch:
-    """Simulate sound and damaged bearings, each run at several speeds.
+    """Simulate healthy and damaged bearings, each run at several speeds.
 
     Every pass over a defect rings the housing's resonances, and so does the roughness
     of ordinary rolling. Parts differ in resonances, gain, shaft harmonics, slip and
