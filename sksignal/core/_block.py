@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sksignal.utils import kernel, stretch_series
+from sksignal.utils import cover, kernel, stretch_series
 
 if TYPE_CHECKING:
     from sksignal.core._window_array import WindowArray
@@ -99,11 +99,8 @@ class Block:
 
         A window that is too short for one segment is mirrored at its end.
         """
-        counts = -(-self.lengths // length)
-        owner = np.repeat(np.arange(len(self)), counts)
-        place = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+        owner, shifts, counts = cover(self.lengths, length)
         lengths = self.lengths[owner]
-        shifts = place * (lengths - length) // np.maximum(counts - 1, 1)[owner]
         samples, offsets = self.samples, self.offsets[owner] + shifts[:, np.newaxis]
         if lengths.min() < length:
             samples = _mirrored(samples, offsets, lengths, length)

@@ -15,7 +15,7 @@ from sksignal.pipeline._condition_ranges import (
     strange_values,
 )
 from sksignal.pipeline._signal_faults import SHORTEST, Limits
-from sksignal.utils import IN_A_FOLD
+from sksignal.utils import IN_A_FOLD, cover
 
 LONGEST = 2**15  # samples that are judged at once, unless a window has more
 
@@ -199,11 +199,8 @@ class SignalChecks(Estimator):
             ]
             lengths = np.round(lengths * np.divide(rates, self.sampling_rate))
         lengths = np.clip(lengths, 1, recordings.lengths).astype(int)
-        counts = -(-recordings.lengths // lengths)
-        owner = np.repeat(recordings.recording, counts)
-        place = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
-        room, gaps = recordings.lengths - lengths, np.maximum(counts - 1, 1)
-        starts, lengths = place * room[owner] // gaps[owner], lengths[owner]
+        rows, starts, _ = cover(recordings.lengths, lengths)
+        owner, lengths = recordings.recording[rows], lengths[rows]
         return replace(
             recordings, recording=owner, starts=starts, spans=lengths, lengths=lengths
         )

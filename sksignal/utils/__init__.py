@@ -34,7 +34,7 @@ from sksignal.utils._progress import progress_bar
 from sksignal.utils._rates import RATE_TOLERANCE, check_rate, same_rate
 from sksignal.utils._response import follows_scores, labels_from_scores, score_method
 from sksignal.utils._splitting import group_folds, hold_out, split_by_cv
-from sksignal.utils._time_axis import stretch_labels, stretch_series
+from sksignal.utils._time_axis import cover, stretch_labels, stretch_series
 from sksignal.utils._training import as_generator, balance_weights
 from sksignal.utils._typing import Channels, LabelsLike, Seed, SignalsLike
 from sksignal.utils._units import check_units, parse_motion, unit_factor
@@ -62,6 +62,7 @@ __all__ = [
     "check_rate",
     "check_units",
     "clock_kind",
+    "cover",
     "follows_scores",
     "group_folds",
     "hold_out",

@@ -1,6 +1,20 @@
-"""Carry values per sample over to a signal that has more or fewer samples."""
+"""Places in time: segments of a signal, and values per sample at another length."""
 
 import numpy as np
+
+
+def cover(
+    lengths: np.ndarray, size: int | np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Spread the fewest segments of a size evenly over each signal, to both its ends.
+
+    Returns each segment's signal and start, and each signal's number of segments.
+    """
+    counts = -(-lengths // size)
+    owner = np.repeat(np.arange(len(lengths)), counts)
+    place = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    starts = place * (lengths - size)[owner] // np.maximum(counts - 1, 1)[owner]
+    return owner, starts, counts
 
 
 def stretch_series(values: np.ndarray, length: int) -> np.ndarray:
