@@ -3,15 +3,15 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import nnls
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
+from sksignal.automatic._blending import blend_weights
 from sksignal.automatic._conformal import ConformalIntervals
 from sksignal.automatic._family_model import FamilyModel
 from sksignal.automatic._healthy_range import HealthyRange
 from sksignal.automatic._held_out import HeldOut
-from sksignal.automatic._kernel_regression import KernelRegression
+from sksignal.automatic._kernel_regression import LADDERS, KernelRegression
 from sksignal.automatic._members import seeded
 from sksignal.automatic._thresholds import upper_limit
 from sksignal.core import WindowArray
@@ -159,11 +159,9 @@ class FamilyRegressor(RegressorMixin, FamilyModel):
     def _weights(
         self, held: np.ndarray, y: np.ndarray, groups: np.ndarray
     ) -> np.ndarray:
-        """Fit non-negative weights, drawn toward equal ones as by one more group."""
-        held, y, n = held.clip(*self.range_) - self.mean_, y - self.mean_, held.shape[1]
-        least = ((held - y[:, np.newaxis]) ** 2).sum(axis=0).min()
-        pull = np.sqrt(least / len(np.unique(groups)))
-        return nnls(np.r_[held, pull * np.eye(n)], np.r_[y, np.full(n, pull / n)])[0]
+        ladders = LADDERS * (held.shape[1] // sum(LADDERS))
+        shifts = held.clip(*self.range_) - self.mean_
+        return blend_weights(shifts, y - self.mean_, groups, ladders)
 
     def _combined(self, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
         shifts = (columns.clip(*self.range_) - self.mean_) @ weights

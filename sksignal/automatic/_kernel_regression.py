@@ -12,21 +12,25 @@ from sksignal.core import Estimator
 MAX_COLUMNS = 1024
 FURTHEST = 8  # standard deviations: one wild column must not hide the others
 N_COMPONENTS = 4
-# For each view: its landmarks at most, the kernel's sharpness, and the penalties.
+# For each view: its landmarks at most, the kernel's sharpness, and rising penalties.
 VIEWS = {
-    "columns": (400, 0.15, (0.001, 0.02, 0.3, 10)),
+    "columns": (200, 0.15, (0.001, 0.02, 0.3, 10)),
+    "slopes": (400, 0.15, (0.001, 0.02, 0.3, 10)),
     "components": (150, 1, (0.3, 10)),
 }
+LADDERS = [len(penalties) for *_, penalties in VIEWS.values()]
+SLOPES_FROM = 1  # which of the first view's penalties
 
 
 class KernelRegression(Estimator):
     """Several Gaussian-kernel ridge regressions on one table, a prediction from each.
 
-    Each column is scaled by how far it alone follows the target. One kernel sees all
-    these columns. Another sees the conditions and a few principal components, which
-    average out the noise when many sensors show the same wear. The kernels are centred
-    on a sample of the rows (Nyström's method), so the time grows in proportion to the
-    number of rows.
+    The first kernel sees each column scaled by how far it alone follows the target. The
+    second sees it scaled by the slope of the first regression along it, which favours
+    columns that matter only beside others (one step of a recursive feature machine).
+    The third sees the conditions and a few principal components, which average out the
+    noise when many sensors show the same wear. The kernels are centred on a sample of
+    the rows (Nyström's method), so the time grows in proportion to the number of rows.
 
     Parameters
     ----------
@@ -37,10 +41,10 @@ class KernelRegression(Estimator):
     ----------
     columns_ : ndarray of shape (n_columns,)
         The columns in use, the conditions last.
-    centre_, spread_, gains_ : ndarray of shape (n_columns,)
+    centre_, spread_, gains_, slopes_ : ndarray of shape (n_columns,)
     components_ : ndarray of shape (n_columns, n_components + n_conditions)
     landmarks_, dual_coef_ : dict of ndarray
-        For each of the two views.
+        For each of the views.
     intercept_ : float
     """
 
@@ -61,30 +65,46 @@ class KernelRegression(Estimator):
         table = self._standardise(X)
         self.components_ = self._components(table, len(best))
 
-        self.landmarks_, self.dual_coef_ = {}, {}
-        for view, rows in self._views(table).items():
-            most, sharpness, penalties = VIEWS[view]
-            marks = spread_out(len(rows), most)
-            likeness = _kernel(rows, rows[marks], sharpness)
-            gram, moments = likeness.T @ likeness, y @ likeness
-            norm = likeness[marks] + 1e-3 * np.eye(len(marks))
-            self.landmarks_[view] = rows[marks]
-            self.dual_coef_[view] = np.transpose(
-                [cho_solve(cho_factor(gram + a * norm), moments) for a in penalties]
-            )
+        self.landmarks_: dict[str, np.ndarray] = {}
+        self.dual_coef_: dict[str, np.ndarray] = {}
+        self.slopes_ = self._slopes(self._fit_view("columns", table, y))
+        self._fit_view("slopes", table, y)
+        self._fit_view("components", table, y)
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return a column for each kernel and penalty."""
         # In double precision, so that a row's answer does not depend on the others.
-        views = self._views(self._standardise(X).astype(float))
+        table = self._standardise(X).astype(float)
         return self.intercept_ + np.hstack(
             [
-                _kernel(rows, self.landmarks_[view], VIEWS[view][1])
+                _kernel(self._view(view, table), self.landmarks_[view], sharpness)
                 @ self.dual_coef_[view]
-                for view, rows in views.items()
+                for view, (_, sharpness, _) in VIEWS.items()
             ]
         )
+
+    def _fit_view(self, view: str, table: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Fit one kernel with each penalty, and return it between its landmarks."""
+        most, sharpness, penalties = VIEWS[view]
+        rows, marks = self._view(view, table), spread_out(len(table), most)
+        self.landmarks_[view] = rows[marks]
+        likeness = _kernel(rows, self.landmarks_[view], sharpness)
+        gram, moments = likeness.T @ likeness, y @ likeness
+        norm = likeness[marks] + 1e-3 * np.eye(len(marks))
+        self.dual_coef_[view] = np.transpose(
+            [cho_solve(cho_factor(gram + a * norm), moments) for a in penalties]
+        )
+        return likeness[marks]
+
+    def _slopes(self, likeness: np.ndarray) -> np.ndarray:
+        """Return the first regression's RMS slope along each column, at norm 1."""
+        marks = self.landmarks_["columns"]
+        pulls = likeness * self.dual_coef_["columns"][:, SLOPES_FROM]
+        pulls -= np.diag(pulls.sum(axis=1))
+        pulls /= np.abs(pulls).max() or 1  # any unit of the target fits in float32
+        slopes = np.linalg.norm(pulls.astype(marks.dtype) @ marks, axis=0) * self.gains_
+        return slopes / (np.linalg.norm(slopes) or 1)
 
     def _standardise(self, X: np.ndarray) -> np.ndarray:
         table = X.take(self.columns_, axis=1)
@@ -92,11 +112,11 @@ class KernelRegression(Estimator):
         table /= self.spread_.astype(X.dtype)
         return table.clip(-FURTHEST, FURTHEST, out=table).astype(np.float32, copy=False)
 
-    def _views(self, table: np.ndarray) -> dict[str, np.ndarray]:
-        return {
-            "columns": table * self.gains_.astype(table.dtype),
-            "components": table @ self.components_.astype(table.dtype),
-        }
+    def _view(self, view: str, table: np.ndarray) -> np.ndarray:
+        if view == "components":
+            return table @ self.components_.astype(table.dtype)
+        scales = self.gains_ if view == "columns" else self.slopes_
+        return table * scales.astype(table.dtype)
 
     def _components(self, table: np.ndarray, n_features: int) -> np.ndarray:
         """Return the map to the half-whitened components and to the conditions."""
