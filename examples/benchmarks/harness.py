@@ -49,7 +49,7 @@ def best_time(function, budget=1.0):
         start = time.perf_counter()
         result = function()
         times.append(time.perf_counter() - start)
-        if times[0] > 10:
+        if times[0] > 30:
             break
     return min(times), result
 
