@@ -99,10 +99,6 @@ class WindowModel:
             step=window.step or window.length,
         )
 
-    def answer(self, windows: WindowArray) -> tuple[np.ndarray, np.ndarray | None]:
-        """Return each window's label or value, and its scores if the model has any."""
-        return self._answer(self._rows(windows))
-
     def judge(self, windows: WindowArray) -> Judgement:
         """Return the answers and scores, with the model's own doubts and reasons."""
         rows, last = self._rows(windows), self._last
